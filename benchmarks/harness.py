@@ -1,0 +1,55 @@
+"""What the benchmarks share: the data folder, timing, and Markdown tables."""
+
+import os
+import subprocess
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+DATA = Path(os.environ.get("RANKAGG_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def best_time(job, *, seconds=1.0, most=1000):
+    """The least time of `job()`, repeated for about `seconds`. Warm it up first."""
+    times = []
+    while not times or (sum(times) < seconds and len(times) < most):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def run_process(*command, env=None):
+    """The seconds and peak megabytes of a whole process."""
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        list(map(str, command)),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | (env or {}),
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def duration(seconds):
+    for unit, size in (("s", 1), ("ms", 1e-3)):
+        if seconds >= size:
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds * 1e6:.3g} µs"
+
+
+def header(*columns):
+    print()
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def versions(*packages):
+    print(", ".join(f"{package} {version(package)}" for package in packages))

@@ -1,0 +1,71 @@
+"""Array types, and ranking along arrays."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.signedinteger[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+ROUNDING = 2.0**-46
+"""Sums of floats that differ by less than this share of their size count as equal."""
+
+
+def is_whole(values: Array) -> bool:
+    """Whether all values are whole numbers."""
+    return values.dtype.kind in "iub" or bool((values == np.rint(values)).all())
+
+
+def midranks(values: Array, counts: Array | None = None) -> Floats:
+    """Ranks along the last axis, 1 for the smallest. Equal values share their mean rank.
+
+    `counts` says how many copies each column stands for.
+
+    >>> midranks(np.array([30, 10, 30]))
+    array([2.5, 1. , 2.5])
+    """
+    order = np.argsort(values, axis=-1)
+    ascending = np.take_along_axis(values, order, axis=-1)
+    copies = np.ones(values.shape) if counts is None else counts[order]
+    through = np.cumsum(copies, axis=-1)
+    opens = np.ones(values.shape, dtype=bool)
+    opens[..., 1:] = ascending[..., 1:] != ascending[..., :-1]
+    closes = np.roll(opens, -1, axis=-1)
+    below = np.maximum.accumulate(np.where(opens, through - copies, 0), axis=-1)
+    up_to = np.minimum.accumulate(np.where(closes, through, np.inf)[..., ::-1], axis=-1)[..., ::-1]
+    ranks = np.empty(values.shape)
+    np.put_along_axis(ranks, order, (below + up_to + 1) / 2, axis=-1)
+    return ranks
+
+
+def score_levels(scores: Array, noise: float | Floats = 0.0) -> Ints:
+    """0 for the highest score, 1 for the next, and so on. Scores within `noise` share a level.
+
+    `noise` bounds the rounding error of all the scores, or of each.
+
+    >>> score_levels(np.array([0.1 + 0.2, 0.7, 0.3]), noise=ROUNDING)
+    array([1, 0, 1])
+    """
+    order = np.argsort(scores)[::-1]
+    falling = scores[order]
+    lower = falling[1:]
+    if isinstance(noise, np.ndarray):
+        lower = lower + np.maximum(noise[order[:-1]], noise[order[1:]])
+    elif noise:
+        lower = lower + noise
+    levels = np.zeros(len(scores), dtype=np.intp)
+    levels[order[1:]] = np.cumsum(falling[:-1] > lower)
+    return levels
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges from each start, of each length, end to end.
+
+    >>> spans(np.array([7, 2]), np.array([2, 3]))
+    array([7, 8, 2, 3, 4])
+    """
+    before = np.cumsum(lengths) - lengths
+    return np.repeat(starts - before, lengths) + np.arange(lengths.sum())

@@ -1,0 +1,49 @@
+"""The `rankagg` command. Each subcommand is the `command` of the module with its name."""
+
+import logging
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+COMMANDS = ("aggregate", "elect", "fuse", "compare", "cycles")
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs, and turns expected failures into short messages."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"rankagg.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from rankagg.cli.terminal import note
+        from rankagg.errors import InputError, MissingExtraError
+
+        try:
+            return super().invoke(ctx)
+        except (InputError, MissingExtraError) as error:
+            note(f"Error: {error}")
+            ctx.exit(2)
+        except BrokenPipeError:
+            raise  # click ends quietly.
+        except OSError as error:
+            note(f"Error: {error.filename or 'output'}: {error.strerror or error}")
+            ctx.exit(2)
+        except MemoryError:
+            note("Error: out of memory")
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="rankagg")
+def main() -> None:
+    """Compare and combine rankings and ratings."""
+    if sys.stderr.isatty():
+        logging.basicConfig(format="%(message)s")
+        logging.getLogger("rankagg").setLevel(logging.INFO)

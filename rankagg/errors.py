@@ -1,0 +1,37 @@
+"""What rankagg raises and warns of."""
+
+from collections.abc import Collection
+from importlib import import_module
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """The data or an option cannot be used. The message says where, and what to do."""
+
+
+class TooLargeError(InputError):
+    """The input is past a stated limit."""
+
+
+class MissingExtraError(ImportError):
+    """An optional dependency is not installed."""
+
+
+class UndefinedWarning(RuntimeWarning):
+    """A statistic has no value on this data, and is returned as NaN."""
+
+
+def check_choice(option: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a `value` that is not one of `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"unknown {option} {value!r}: choose from {', '.join(choices)}")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"this needs {module}: install it with  pip install 'rankagg[{extra}]'"
+        ) from error

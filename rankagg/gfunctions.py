@@ -1,0 +1,324 @@
+"""g functions: antisymmetric rules that turn two values into evidence about their pair.
+
+g(u, v) is positive if u belongs above v, and g(v, u) = -g(u, v).
+"""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rankagg.arrays import Array, Floats, midranks
+from rankagg.errors import InputError
+
+LOSS_FLOOR = 0.25
+"""The floor of `damped` on losses from the best, as a share of the mean loss."""
+
+BLOCK = 1 << 16
+"""Pairs evaluated at once."""
+
+
+class G(ABC):
+    """A g function, and what it promises. Subclass it, or pass a plain function of two values.
+
+    Attributes:
+        name: What results call it.
+        shift_invariant: Adding a constant to the values does not change tau.
+        scale_invariant: Multiplying the values and errors by a positive constant does not either.
+        bounded: It stays within [-1, 1].
+        calibrated: 1 means a sure preference, so aggregation never rescales it.
+        uses_errors: It reads the standard errors.
+        wants_losses: It stresses values near 0, so aggregation gives it losses from the best.
+    """
+
+    name = "g"
+    shift_invariant = False
+    scale_invariant = False
+    bounded = False
+    calibrated = False
+    uses_errors = False
+    wants_losses = False
+
+    @abstractmethod
+    def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
+        """The evidence that u is greater than v, for prepared values. It broadcasts."""
+
+    def prepare(self, values: Array, counts: Array | None = None) -> Array:
+        """Whatever g does to one voter's values as a whole, along the last axis.
+
+        `counts` says how many items each column stands for.
+        """
+        return values
+
+    def on_losses(self) -> "G":
+        """The form to use on losses that the library has made."""
+        return self
+
+
+GLike: TypeAlias = str | G | Callable[[Any, Any], Any]
+
+
+class _Ordinal(G):
+    """A g that is `sign`, or a softer form of it."""
+
+    shift_invariant = scale_invariant = bounded = calibrated = True
+
+
+class Sign(_Ordinal):
+    """sign(u - v), which gives Kendall's tau."""
+
+    name = "sign"
+
+    def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
+        return np.subtract(np.greater(u, v), np.less(u, v), dtype=float)
+
+
+class Difference(G):
+    """u - v, which gives Pearson's r."""
+
+    name = "difference"
+    shift_invariant = scale_invariant = True
+
+    def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
+        return np.subtract(u, v, dtype=float)
+
+
+class Rank(Difference):
+    """The difference of midranks, which gives Spearman's rho."""
+
+    name = "rank"
+
+    def prepare(self, values: Array, counts: Array | None = None) -> Array:
+        return midranks(values, counts)
+
+
+class Reciprocal(G):
+    """1 / (u - v), which magnifies close values."""
+
+    name = "reciprocal"
+    shift_invariant = scale_invariant = True
+
+    def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
+        return _ratio(1.0, np.subtract(u, v, dtype=float))
+
+
+@dataclass
+class Pseudolinear(G):
+    """(u - v) / (|u|^p + |v|^p + floor^p)^(q / p).
+
+    With a floor, each side's values are first divided by their mean size, which keeps g free of
+    scale. `floor=None` means none on values as given, and `LOSS_FLOOR` on losses if q > 1.
+
+    >>> float(Pseudolinear(p=1, q=1)(3, 1))
+    0.5
+    """
+
+    p: float = 2.0
+    q: float = 1.0
+    floor: float | None = None
+    name: str = ""
+    scale_invariant = True
+
+    def __post_init__(self) -> None:
+        if not (0 < self.p < np.inf and 0 <= self.q < np.inf and 0 <= (self.floor or 0) < np.inf):
+            raise InputError("a pseudolinear g needs p above 0, and q and floor of 0 or more")
+        floor = "" if self.floor is None else f",floor={self.floor:g}"
+        self.name = self.name or f"pseudolinear(p={self.p:g},q={self.q:g}{floor})"
+        self.bounded = self.q == 1 and self.p <= 1
+        self.wants_losses = self.q > 1
+
+    def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
+        u, v = np.asarray(u, dtype=float), np.asarray(v, dtype=float)
+        size = np.abs(u) ** self.p + (np.abs(v) ** self.p + (self.floor or 0.0) ** self.p)
+        return _ratio(u - v, size ** (self.q / self.p))
+
+    def prepare(self, values: Array, counts: Array | None = None) -> Array:
+        if not self.floor:
+            return values
+        return _ratio(values, np.average(np.abs(values), axis=-1, weights=counts)[..., None])
+
+    def on_losses(self) -> G:
+        return replace(self, floor=LOSS_FLOOR) if self.floor is None and self.q > 1 else self
+
+
+@dataclass
+class DeadZone(_Ordinal):
+    """sign(u - v) if the values differ by more than `width`, and otherwise 0."""
+
+    width: float
+    scale_invariant = False
+
+    def __post_init__(self) -> None:
+        if not self.width >= 0:
+            raise InputError("the width of a dead zone must be 0 or more")
+        self.name = f"deadzone(width={self.width:g})"
+
+    def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
+        return _sign_beyond(np.subtract(u, v), self.width)
+
+
+@dataclass
+class Significant(_Ordinal):
+    """sign(u - v) if the values differ by more than `z` standard errors, and otherwise 0."""
+
+    z: float = 1.0
+    uses_errors = True
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.z < np.inf:
+            raise InputError("z must be 0 or more")
+        self.name = "significant" if self.z == 1 else f"significant(z={self.z:g})"
+
+    def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
+        return _sign_beyond(np.subtract(u, v), self.z * np.hypot(u_err, v_err))
+
+
+class Soft(_Ordinal):
+    """(u - v) / (u_err + v_err), clipped to [-1, 1]."""
+
+    name = "soft"
+    uses_errors = True
+
+    def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
+        gap = np.subtract(u, v, dtype=float)
+        return _ratio(gap, np.maximum(np.abs(gap), np.add(u_err, v_err)))
+
+
+class Expected(_Ordinal):
+    """The mean of sign(u - v) when both values have normal errors."""
+
+    name = "expected"
+    uses_errors = True
+
+    def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
+        from scipy.special import erf
+
+        gap, spread = np.subtract(u, v, dtype=float), np.sqrt(2) * np.hypot(u_err, v_err)
+        return np.where(spread > 0, erf(_ratio(gap, spread)), np.sign(gap))
+
+
+class Custom(G):
+    """A plain function of two values, checked for antisymmetry on every pair that it meets.
+
+    It may work on arrays or on single numbers. Equal values count as 0 whatever it returns.
+    """
+
+    def __init__(self, function: Callable[[Any, Any], Any], name: str | None = None) -> None:
+        self.function = function
+        self.name = name or str(getattr(function, "__name__", "custom"))
+
+    def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
+        u, v = np.broadcast_arrays(np.asarray(u, dtype=float), np.asarray(v, dtype=float))
+        differ = (u < v) | (u > v)
+        u, v = u[differ], v[differ]
+        with np.errstate(all="ignore"):
+            forth, back = self._apply(u, v), self._apply(v, u)
+            slack = 1e-9 * np.abs(forth) + 1e-12 * np.abs(forth).max(initial=0)
+            fine = np.isfinite(forth) & (np.abs(forth + back) <= np.nan_to_num(slack, nan=np.inf))
+        if not fine.all():
+            k = fine.argmin()
+            raise InputError(
+                f"g must be finite and antisymmetric, but {self.name}({u[k]:g}, {v[k]:g}) = "
+                f"{forth[k]:g} and {self.name}({v[k]:g}, {u[k]:g}) = {back[k]:g}"
+            )
+        evidence = np.zeros(differ.shape)
+        evidence[differ] = (forth - back) / 2
+        return evidence
+
+    def _apply(self, u: Floats, v: Floats) -> Floats:
+        """On whole arrays where a sample shows that to equal pair by pair."""
+        sample = slice(None, None, len(u) // 5 + 1)
+        expected = self._one_by_one(u[sample], v[sample])
+        try:
+            whole = np.asarray(self.function(u, v), dtype=float)
+        except (TypeError, ValueError, AttributeError, IndexError):
+            return self._one_by_one(u, v)
+        same = whole.shape == u.shape and np.allclose(whole[sample], expected, rtol=1e-12, atol=0)
+        return whole if same else self._one_by_one(u, v)
+
+    def _one_by_one(self, u: Floats, v: Floats) -> Floats:
+        evidence = np.empty(len(u))
+        for k, (a, b) in enumerate(zip(u, v, strict=True)):
+            try:
+                evidence[k] = self.function(a, b)
+            except (ArithmeticError, TypeError, ValueError) as error:
+                raise InputError(f"{self.name}({a:g}, {b:g}) failed: {error}") from error
+        return evidence
+
+
+sign = Sign()
+difference = Difference()
+rank = Rank()
+relative = Pseudolinear(p=1, q=1, name="relative")
+angular = Pseudolinear(p=2, q=1, name="angular")
+damped = Pseudolinear(p=2, q=2, name="damped")
+reciprocal = Reciprocal()
+significant = Significant()
+soft = Soft()
+expected = Expected()
+
+NAMED: dict[str, G] = {g.name: g for g in list(globals().values()) if isinstance(g, G)}
+FAMILIES: dict[str, Callable[..., G]] = {
+    "pseudolinear": Pseudolinear,
+    "damped": lambda floor: Pseudolinear(p=2, q=2, floor=floor),
+    "significant": Significant,
+    "deadzone": DeadZone,
+}
+
+
+def as_g(g: GLike) -> G:
+    """A g from a function or a name: `"soft"`, `"significant(z=1.96)"` or `"module:function"`."""
+    if isinstance(g, G):
+        return g
+    if callable(g):
+        return Custom(g)
+    if isinstance(g, str):
+        if ":" in g:
+            return _imported(g)
+        name, _, settings = g.lower().replace(" ", "").removesuffix(")").partition("(")
+        if not settings and name in NAMED:
+            return NAMED[name]
+        if name in FAMILIES:
+            try:
+                pairs = (setting.split("=") for setting in settings.split(",") if setting)
+                return FAMILIES[name](**{key: float(value) for key, value in pairs})
+            except (TypeError, ValueError) as error:
+                raise InputError(f"cannot read g {g!r}: write name(key=number) ({error})") from None
+    raise InputError(
+        f"unknown g {g!r}: choose from {', '.join(NAMED)}, pseudolinear(p=,q=,floor=), "
+        "deadzone(width=), or module:function"
+    )
+
+
+def blocks(g: G, values: Array, errors: Array | None = None) -> Iterator[tuple[slice, Floats]]:
+    """The matrix g(values[i], values[j]) of prepared values, a few rows at a time.
+
+    Leading axes, such as voters, are kept.
+    """
+    step = max(1, BLOCK // max(1, values.size))
+    for start in range(0, values.shape[-1], step):
+        rows = slice(start, start + step)
+        spread = () if errors is None else (errors[..., rows, None], errors[..., None, :])
+        yield rows, g(values[..., rows, None], values[..., None, :], *spread)
+
+
+def _imported(name: str) -> G:
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot import g {name!r}: {error}") from error
+    if not callable(found):
+        raise InputError(f"{name} is not a function")
+    return found if isinstance(found, G) else Custom(found, name)
+
+
+def _ratio(top: Any, bottom: Any) -> Floats:
+    """top / bottom, with 0 where bottom is 0."""
+    return np.divide(top, np.where(bottom == 0, np.inf, bottom))
+
+
+def _sign_beyond(gap: Array, threshold: Any) -> Floats:
+    return np.subtract(gap > threshold, gap < -threshold, dtype=float)

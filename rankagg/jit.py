@@ -1,0 +1,117 @@
+"""The one place that knows how kernels are compiled.
+
+A kernel is a plain function on arrays and numbers, marked with `@kernel`. It may call other
+kernels by name. Loading numba takes longer than a small job, so there are three ways to run one:
+
+    count(x)                  in the interpreter
+    count.compiled(x)         as machine code, compiled on first use and cached on disk
+    count.sized(steps)(x)     whichever is cheaper for about that many inner-loop steps
+
+A kernel must give the same answer either way. Compiled kernels release the GIL.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from functools import cache, cached_property, update_wrapper
+from types import FunctionType
+from typing import Any, Generic, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+STEPS_WORTH_COMPILING = 500_000
+"""The interpreter takes about as long over this many steps as numba takes to load."""
+
+log = logging.getLogger("rankagg")
+
+
+class Kernel(Generic[P, R]):
+    """A function with an interpreted and a compiled form."""
+
+    def __init__(self, function: Callable[P, R], options: dict[str, Any]) -> None:
+        self._function: Any = function
+        self._options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+        self._steps_asked = 0.0
+        update_wrapper(self, function)
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self._function(*args, **kwargs)
+
+    def sized(self, steps: float) -> Callable[P, R]:
+        """The cheaper form. Small jobs add up, so a process that runs many ends up compiled."""
+        self._steps_asked += steps
+        if self._steps_asked > STEPS_WORTH_COMPILING or "compiled" in vars(self):
+            return self.compiled
+        return self._function
+
+    @cached_property
+    def compiled(self) -> Callable[P, R]:
+        """The machine-code form."""
+        source = self._function
+        callees = {
+            name: callee.compiled
+            for name in source.__code__.co_names
+            if isinstance(callee := source.__globals__.get(name), Kernel)
+        }
+        linked = FunctionType(source.__code__, source.__globals__ | callees)
+        try:
+            return _numba().njit(linked, cache=True, **self._options)
+        except RuntimeError:  # No directory can be written to: compile in each process.
+            return _numba().njit(linked, **self._options)
+
+
+def kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """Mark a function as a kernel."""
+    return Kernel(function, {})
+
+
+def vector_kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """Mark a kernel whose float sums may be regrouped, and that meets no NaN or infinity."""
+    return Kernel(function, {"fastmath": True})
+
+
+class _Stopwatch:
+    """Adds up the time spent compiling. numba compiles one function at a time, callees within."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+        self.finished = 0.0
+        self.since = 0.0
+
+    def start(self) -> None:
+        if self.depth == 0:
+            if not self.finished:
+                log.info("Compiling for this machine. It happens once and takes some seconds.")
+            self.since = time.perf_counter()
+        self.depth += 1
+
+    def stop(self) -> None:
+        self.depth -= 1
+        if self.depth == 0:
+            self.finished += time.perf_counter() - self.since
+
+
+_compiling = _Stopwatch()
+
+
+def clock() -> float:
+    """Seconds on a clock that stands still during compilation, for time limits."""
+    now = _compiling.since if _compiling.depth else time.perf_counter()
+    return now - _compiling.finished
+
+
+@cache
+def _numba() -> Any:
+    import numba
+    from numba.core import event
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            _compiling.start()
+
+        def on_end(self, _: object) -> None:
+            _compiling.stop()
+
+    event.register("numba:compile", Listener())
+    return numba

@@ -1,0 +1,92 @@
+"""Borda's count, for any g."""
+
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import ROUNDING, Floats, is_whole
+from rankagg.errors import InputError
+from rankagg.gfunctions import GLike, Sign
+from rankagg.pairwise import Pairwise, as_pairwise
+from rankagg.profile import as_profile
+from rankagg.result import Consensus
+from rankagg.tabular import voter_name
+from rankagg.tally import Batch, Evidence
+
+
+def borda(
+    profile: Any, g: GLike = "sign", missing: str | None = None, *, normalize: bool = True
+) -> Consensus:
+    """Rank items by their net evidence against all others: the row sums of the margin.
+
+    With `sign` that orders items as the classic count does, in time linear in the ballots.
+
+    >>> borda([["a", "b", "c"], ["b", "a", "c"], ["a", "c", "b"]]).scores
+    {'a': 4.0, 'b': 0.0, 'c': -4.0}
+
+    Raises:
+        InputError: If g's row sums would put one voter's items out of that voter's own order.
+    """
+    if isinstance(profile, Pairwise):
+        tally = as_pairwise(profile, g, missing)
+        items, options = tally.items, tally.options
+        scores = tally.margin.sum(axis=1)
+        sizes = tally.support.sum(axis=0) + tally.support.sum(axis=1)
+        exact = is_whole(tally.support)
+    else:
+        evidence = Evidence.of(as_profile(profile), g, missing, normalize)
+        items, options = evidence.profile.items, evidence.options
+        by_sign = isinstance(evidence.g, Sign)
+        scores, sizes = _net_wins(evidence) if by_sign else _net_evidence(evidence)
+        exact = by_sign and is_whole(evidence.profile.weights)
+    noise = 0.0 if exact else ROUNDING * sizes
+    return Consensus.from_scores("borda", items, scores, options, noise=noise)
+
+
+def _net_wins(evidence: Evidence) -> tuple[Floats, Floats]:
+    """Each item's wins less its losses, and the size of the terms in that sum."""
+    profile = evidence.profile
+    n, lengths = len(profile.items), profile.lengths
+    net = profile.per_entry(lengths) + 1 - 2 * profile.midranks
+    everyone = 0.0
+    if evidence.missing == "bottom":  # Charge all as unlisted, and pay the listed back.
+        everyone = float(profile.weights @ lengths)
+        net += n
+    terms = net * profile.per_entry(profile.weights)
+    scores = np.bincount(profile.listed, terms, n) - everyone
+    return scores, np.bincount(profile.listed, np.abs(terms), n) + everyone
+
+
+def _net_evidence(evidence: Evidence) -> tuple[Floats, Floats]:
+    """Each item's row sum, and the size of the terms in it."""
+    n = len(evidence.profile.items)
+    scores, sizes = np.zeros(n), np.zeros(n)
+    for batch in evidence.batches():
+        sums, factors = evidence.row_sums(batch)
+        _check_own_order(evidence, batch, sums)
+        terms = sums * factors[:, None]
+        sizes += np.abs(terms).max(axis=1).sum()
+        if batch.has_rest:
+            scores += terms[:, -1].sum()
+            terms = terms[:, :-1] - terms[:, -1:]
+        scores += np.bincount(batch.listed.ravel(), terms.ravel(), n)
+    return scores, sizes
+
+
+def _check_own_order(evidence: Evidence, batch: Batch, sums: Floats) -> None:
+    """Refuse a g that ranks a voter's items against that voter, unless error bars explain it."""
+    rises = np.diff(sums, axis=1) > 1e-9 * np.abs(sums).max(axis=1, keepdims=True)
+    rises &= np.diff(batch.values, axis=1) != 0
+    if rises.any() and not evidence.g.uses_errors:
+        row, column = np.argwhere(rises)[0]
+        profile = evidence.profile
+        ballot = batch.ballots[row]
+        first = ballot if profile.ballot_of is None else np.argmax(profile.ballot_of == ballot)
+        item, voter = (
+            profile.items[batch.listed[row, column]],
+            voter_name(profile.voters, int(first)),
+        )
+        raise InputError(
+            f"with g={evidence.g.name}, Borda would put {item!r} below an item that {voter} "
+            "ranks lower. Use Kemeny with this g"
+        )
