@@ -5,10 +5,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+# The names tell the reader what an array holds; numpy's stubs cannot follow dtypes far enough.
 Array: TypeAlias = NDArray[Any]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.signedinteger[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
+Floats: TypeAlias = Array
+Ints: TypeAlias = Array
+Bools: TypeAlias = Array
 
 ROUNDING = 2.0**-46
 """Sums of floats that differ by less than this share of their size count as equal."""

@@ -81,7 +81,7 @@ class Consensus:
     @property
     def winners(self) -> list[Item]:
         """The items that win, jointly if there are several."""
-        return [self.ranking.items[k] for k in np.flatnonzero(self.ranking.levels == 0)]
+        return [self.ranking.items[k] for k in np.flatnonzero(self.ranking.levels == 0).tolist()]
 
     @property
     def scores(self) -> dict[Item, float]:
