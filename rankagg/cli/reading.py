@@ -1,0 +1,132 @@
+"""The options that say how to read a file, and the report of how it was read."""
+
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any
+
+import click
+
+from rankagg.cli.terminal import note, number
+from rankagg.io import read
+from rankagg.io.files import PathLike
+from rankagg.io.settings import CHOICES, Settings
+from rankagg.pairwise import Pairwise
+from rankagg.profile import Profile
+
+Command = Callable[..., Any]
+
+
+def _conditions(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
+    if not all("=" in condition for condition in given):
+        raise click.BadParameter("write it as COLUMN=VALUE")
+    return dict(condition.split("=", 1) for condition in given) or None
+
+
+_TABLE: dict[str, dict[str, Any]] = {
+    "encoding": {"metavar": "NAME", "help": "The text's encoding, if it is not Unicode."},
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook, by name or number."},
+    "separator": {"metavar": "CHAR", "help": "What separates a table's cells; tab for a tab."},
+    "decimal": {"help": "The decimal mark."},
+    "header": {
+        "type": click.IntRange(min=0),
+        "metavar": "ROW",
+        "help": "The row of column names; 0 if there is none.",
+    },
+}
+_BALLOTS: dict[str, dict[str, Any]] = {
+    "format": {"help": "The file's format, if its name and content do not show it."},
+    "layout": {
+        "help": "What a table holds: a choice in each column, a whole order in one cell, items "
+        "in columns, items in rows, a row for each voter and item, or match results."
+    },
+    "kind": {"help": "Whether the numbers are ranks (1 is best) or ratings."},
+    "higher_is_better": {
+        "flags": "--higher-is-better/--lower-is-better",
+        "help": "The direction of ratings. [default: higher]",
+    },
+    "grades": {"metavar": "A,B,...", "help": "The words used as ratings, worst first."},
+    "columns": {"metavar": "A,B,...", "help": "The columns that hold votes; * matches any text."},
+    "item_column": {"metavar": "NAME", "help": "The column, or columns, naming each row's item."},
+    "voter_column": {"metavar": "NAME", "help": "The column, or columns, naming each row's voter."},
+    "value_column": {"metavar": "NAME", "help": "The column of ranks or ratings in a long table."},
+    "error_column": {"metavar": "NAME", "help": "The column of the ratings' standard errors."},
+    "count_column": {"metavar": "NAME", "help": "The column of how many voters a row stands for."},
+    "where": {
+        "metavar": "COLUMN=VALUE",
+        "multiple": True,
+        "callback": _conditions,
+        "help": "Read only the rows with this value.",
+    },
+    "name_voters": {
+        "flags": "--name-voters/--no-name-voters",
+        "help": "Show who voted. [default: only judges and other sources of ratings]",
+    },
+    "overvotes": {"help": "Several items at one rank."},
+    "skipped": {"help": "A rank left empty before a later choice."},
+    "repeats": {"help": "An item ranked twice."},
+    "write_ins": {"help": "Candidates that the file calls write-ins."},
+    "blanks": {"help": "Ballots with no valid choice."},
+}
+
+
+def _gathered(options: Mapping[str, Mapping[str, Any]], command: Command) -> Command:
+    @wraps(command)
+    def gather(*arguments: Any, **given: Any) -> Any:
+        reading = {name: value for name in options if (value := given.pop(name)) is not None}
+        return command(*arguments, reading=reading, **given)
+
+    decorated: Command = gather
+    for name, details in reversed(list(options.items())):
+        settings = {"default": None, **details}
+        if name in CHOICES:
+            settings["type"] = click.Choice(CHOICES[name], case_sensitive=False)
+            if default := getattr(Settings, name):
+                settings["help"] += f" [default: {default}]"
+        flags = settings.pop("flags", "--" + name.replace("_", "-"))
+        decorated = click.option(flags, name, **settings)(decorated)
+    return decorated
+
+
+def reading_options(command: Command) -> Command:
+    """Add the options of `read`. The command gets those that were set as `reading`."""
+    return _gathered(_BALLOTS | _TABLE, command)
+
+
+def table_options(command: Command) -> Command:
+    """Add only the options of `read_table`. The command gets those that were set as `reading`."""
+    return _gathered(_TABLE, command)
+
+
+def load(path: PathLike, reading: Mapping[str, Any]) -> Profile | Pairwise:
+    """Read a file, and say on stderr how it was read."""
+    data = read(path, **reading)
+    source = data.source
+    size = f"{len(data.items):,} items"
+    if accounting := source.get("accounting"):
+        size += f", {number(accounting['counted'])} ballots"
+    note(f"Read {path} as {source['description']}: {size}.")
+    for line in source["notes"]:
+        note(f"  {line}")
+    for line in accounting_lines(accounting) if accounting else ():
+        note(f"  {line}")
+    return data
+
+
+def accounting_lines(accounting: Mapping[str, Any]) -> list[str]:
+    """In words, the ballots that each policy touched and the rows that were set aside."""
+    lines = [
+        f"{_some(policy['ballots'], 'ballot')} with {policy['issue']}: {policy['action']} "
+        f"(--{policy['option'].replace('_', '-')} {policy['policy']})."
+        for policy in accounting["policies"]
+        if policy["policy"] != "discard"
+    ]
+    for entry in accounting["set_aside"]:
+        rows, unit = entry["rows"], accounting["unit"]
+        what = _some(entry["ballots"], "ballot") if entry["ballots"] else _some(len(rows), unit)
+        where = ", ".join(map(str, rows[:5])) + ", ..." * (len(rows) > 5)
+        lines.append(f"{what} set aside ({entry['reason']}): {unit}{'s' * (len(rows) > 1)} {where}")
+    return lines
+
+
+def _some(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,247 @@
+"""From the marks in a file to a Profile: the policies for faulty ballots, and the accounting."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import Bools, Floats, Ints
+from rankagg.errors import InputError
+from rankagg.io.names import fold
+from rankagg.io.settings import Settings
+from rankagg.profile import Kind, Profile
+from rankagg.result import plain
+from rankagg.tabular import Entries
+
+OVERVOTE = -1
+"""In place of an item: the voter marked several, and the file does not say which."""
+
+WRITE_IN = re.compile(r"(uncertified|undeclared|unresolved|unqualified)?write[-_]?ins?|uwi$")
+
+ISSUES = {
+    "write_ins": "a write-in",
+    "repeats": "an item ranked twice",
+    "skipped": "a skipped rank",
+    "overvotes": "equal ranks or an overvote",
+    "blanks": "no choice",
+}
+ACTIONS = {
+    "keep": "kept",
+    "merge": "counted as one candidate",
+    "drop": "the write-in is passed over",
+    "first": "the best rank counts",
+    "ignore": "later choices move up",
+    "tie": "equal ranks are ties, and a bare overvote mark is passed over",
+    "skip": "that rank is passed over",
+    "truncate": "the ballot ends there",
+    "truncate-two": "the ballot ends at two skipped ranks in a row",
+    "discard": "set aside",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Marks:
+    """What a reader found, faults included. Mark k gives `item[k]` the `value[k]` on `ballot[k]`.
+
+    Attributes:
+        counts: How many voters cast each ballot.
+        rows: The numbers of the lines, rows or columns (the `unit`) that hold ballots.
+        owners: The ballot of each of `rows`, if a ballot can take several.
+        unread: The rows that hold no ballot, by reason.
+        places: The values only number the places, so they close up into midranks.
+        withdrawn: Positions of items that the file strikes from all ballots.
+        about: What else goes into `Profile.source`.
+    """
+
+    items: Sequence[str]
+    ballot: Ints
+    item: Ints
+    value: Floats
+    counts: Floats
+    rows: Ints
+    about: Mapping[str, Any]
+    unit: str = "line"
+    owners: Ints | None = None
+    unread: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    kind: Kind = "ranks"
+    higher_is_better: bool = False
+    places: bool = True
+    errors: Floats | None = None
+    voters: Sequence[str] | None = None
+    withdrawn: Sequence[int] = ()
+
+    def take(self, marks: Ints | Bools) -> "Marks":
+        """Only these marks."""
+        if marks.dtype == bool and marks.all():
+            return self
+        errors = None if self.errors is None else self.errors[marks]
+        ballot, item, value = self.ballot[marks], self.item[marks], self.value[marks]
+        return replace(self, ballot=ballot, item=item, value=value, errors=errors)
+
+
+def to_profile(marks: Marks, settings: Settings) -> Profile:
+    """Apply the policies, and account for every ballot in the Profile's `source`."""
+    audit = _Audit(marks, settings)
+    if marks.kind == "ranks":
+        audit.sort()
+        audit.skipped_ranks()
+    audit.write_ins()
+    if marks.kind == "ranks":
+        audit.overvotes_and_repeats()
+    return audit.profile()
+
+
+class _Audit:
+    """The marks that still count, and a record of what happened to the others."""
+
+    def __init__(self, marks: Marks, settings: Settings) -> None:
+        self.marks, self.settings = marks, settings
+        self.counted = np.ones(len(marks.counts), dtype=bool)
+        self.marked = self.holding(marks.ballot)
+        self.owners = np.arange(len(marks.rows)) if marks.owners is None else marks.owners
+        self.policies: list[dict[str, Any]] = []
+        self.set_aside: list[dict[str, Any]] = [
+            {"reason": reason, "ballots": 0, "rows": list(rows)}
+            for reason, rows in marks.unread.items()
+            if len(rows)
+        ]
+
+    def holding(self, ballots: Ints) -> Bools:
+        found = np.zeros(len(self.counted), dtype=bool)
+        found[ballots] = True
+        return found
+
+    def discard(self, ballots: Bools, reason: str) -> None:
+        if (ballots := ballots & self.counted).any():
+            rows = self.marks.rows[ballots[self.owners]].tolist()
+            total = plain(self.marks.counts[ballots].sum())
+            self.set_aside.append({"reason": reason, "ballots": total, "rows": rows})
+            self.counted &= ~ballots
+            self.marks = self.marks.take(self.counted[self.marks.ballot])
+
+    def record(self, option: str, touched: Bools) -> None:
+        policy = getattr(self.settings, option)
+        if touched.any():
+            total = plain(self.marks.counts[touched].sum())
+            words = {"issue": ISSUES[option], "action": ACTIONS[policy]}
+            self.policies.append({"option": option, "policy": policy, "ballots": total, **words})
+
+    def apply(self, option: str, faulty: Bools, passed_over: Bools | None = None) -> None:
+        """Discard or cut the ballots with `faulty` marks, or else only drop `passed_over`."""
+        if not faulty.any():
+            return
+        marks, policy = self.marks, getattr(self.settings, option)
+        touched = self.holding(marks.ballot[faulty])
+        self.record(option, touched)
+        if policy == "discard":
+            self.discard(touched, ISSUES[option])
+        elif policy.startswith("truncate"):
+            end = np.full(len(touched), np.inf)
+            np.minimum.at(end, marks.ballot[faulty], marks.value[faulty])
+            self.marks = marks.take(marks.value < end[marks.ballot])
+        elif passed_over is not None:
+            self.marks = marks.take(~passed_over)
+
+    def sort(self) -> None:
+        ballot, value = self.marks.ballot, self.marks.value
+        same = ballot[1:] == ballot[:-1]
+        if (ballot[1:] < ballot[:-1]).any() or (same & (value[1:] < value[:-1])).any():
+            self.marks = self.marks.take(np.lexsort((value, ballot)))
+
+    def skipped_ranks(self) -> None:
+        """A rank is skipped if neither 1, 2, 2, 3 nor 1, 2, 2, 4 nor 1, 2.5, 2.5, 4 explains it."""
+        ballot, value = self.marks.ballot, self.marks.value
+        opens = np.diff(ballot, prepend=-1) != 0
+        step = np.where(opens, value, np.diff(value, prepend=0))
+        least = 2 if self.settings.skipped == "truncate-two" else 1
+        if (faulty := step >= 1 + least).any():
+            firsts = np.flatnonzero(opens | (step != 0))
+            sizes = np.diff(firsts, append=len(value))
+            before = np.where(opens[firsts], 1, np.roll(sizes, 1))
+            gap = step[firsts] - before
+            if not self.marks.places:
+                gap = np.minimum(gap, step[firsts] - (before + sizes) / 2)
+            faulty[firsts] = gap >= least
+            self.apply("skipped", faulty)
+
+    def write_ins(self) -> None:
+        """Also strikes withdrawn items, as both renumber the items."""
+        marks, policy = self.marks, self.settings.write_ins
+        items = list(marks.items)
+        written = [k for k, name in enumerate(items) if WRITE_IN.match(fold(name))]
+        if written:
+            self.record("write_ins", self.holding(marks.ballot[np.isin(marks.item, written)]))
+        if policy == "merge" and len(written) > 1:
+            if marks.kind == "ratings":
+                raise InputError("ratings of write-ins cannot be merged: use --write-ins drop")
+            items[written[0]] = "Write-in"
+            item = np.where(np.isin(marks.item, written), written.pop(0), marks.item)
+            marks = replace(marks, item=item)
+        elif policy != "drop":
+            written = []
+        if gone := [*written, *marks.withdrawn]:
+            stays = np.ones(len(items), dtype=bool)
+            stays[gone] = False
+            marks = marks.take(np.append(stays, True)[marks.item])
+            item = np.append(np.cumsum(stays) - 1, OVERVOTE)[marks.item]
+            self.marks = replace(marks, item=item, items=[items[k] for k in np.flatnonzero(stays)])
+
+    def overvotes_and_repeats(self) -> None:
+        """A name marked twice at one rank is no overvote, but one beside a repeated name is."""
+        self.marks = self.marks.take(~self.repeated(at_one_rank=True))
+        marks = self.marks
+        level = (marks.ballot[1:] == marks.ballot[:-1]) & (marks.value[1:] == marks.value[:-1])
+        shared = bare = marks.item == OVERVOTE
+        if level.any():
+            shared = bare | np.append(level, False) | np.append(False, level)
+        self.apply("overvotes", shared, bare if self.settings.overvotes == "tie" else shared)
+        again = self.repeated()
+        self.apply("repeats", again, again)
+
+    def repeated(self, at_one_rank: bool = False) -> Bools:
+        marks = self.marks
+        again = np.zeros(len(marks.item), dtype=bool)
+        group = marks.ballot.astype(np.int64)
+        if at_one_rank:
+            opens = (group[1:] != group[:-1]) | (marks.value[1:] != marks.value[:-1])
+            if opens.all():
+                return again
+            group = np.cumsum(np.append(True, opens))
+        key = group * (len(marks.items) + 1) + marks.item
+        order = np.argsort(key, kind="stable")
+        again[order[1:]] = np.diff(key[order]) == 0
+        return again
+
+    def profile(self) -> Profile:
+        self.record("blanks", ~self.marked)
+        if self.settings.blanks == "discard":
+            self.discard(~self.marked, "blank")
+            self.discard(~self.holding(self.marks.ballot), "no valid choice")
+        marks, counted = self.marks, self.counted
+        if not len(marks.item):
+            raise InputError("it holds no ballot with a valid choice")
+        lengths = np.bincount(marks.ballot, minlength=len(counted))[counted]
+        voters = marks.voters and tuple(marks.voters[k] for k in np.flatnonzero(counted))
+        listed, value = marks.item.astype(np.int32, copy=False), marks.value
+        if marks.kind == "ranks" and marks.places:
+            offsets = np.append(0, np.cumsum(lengths))
+            value = Profile(marks.items, offsets, listed, value, marks.counts[counted]).midranks
+        profile = Profile.from_entries(
+            Entries(tuple(marks.items), lengths, listed, value, voters or None),
+            weights=marks.counts[counted],
+            kind=marks.kind,
+            higher_is_better=marks.higher_is_better,
+            errors=marks.errors,
+        )
+        accounting = {
+            "unit": marks.unit,
+            "rows": len(marks.rows) + sum(map(len, marks.unread.values())),
+            "rows_counted": int(counted[self.owners].sum()),
+            "ballots": plain(marks.counts.sum()),
+            "counted": plain(marks.counts[counted].sum()),
+            "set_aside": self.set_aside,
+            "policies": self.policies,
+        }
+        return replace(profile, source={**marks.about, "accounting": accounting})

@@ -1,0 +1,97 @@
+"""PrefLib files: soc, soi, toc, toi and cat, in the current format and the one before 2022."""
+
+import math
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from rankagg.errors import InputError
+from rankagg.io.ballots import Marks
+from rankagg.io.names import check_declared
+from rankagg.io.numbered import COUNT, match_all, numbered_lines, numbered_marks
+
+_NUMBER = r"\s*+\d{1,18}+\s*+"
+_PLACE = rf"(?:{_NUMBER}|\s*+\{{(?:{_NUMBER}(?:,{_NUMBER})*+|\s*+)\}}\s*+)"
+_ORDER = rf"((?:{_PLACE}(?:,{_PLACE})*+)?),*"
+
+
+def parse(text: str) -> Marks:
+    """The ballots in a PrefLib file's text."""
+    lines = numbered_lines(text)
+    if lines and re.fullmatch(r"[0-9]{1,18},*", lines[0][1]):
+        return _parse_legacy(lines)
+    pairs = (line[1:].partition(":") for _, line in lines if line[0] == "#")
+    header = {" ".join(key.upper().split()): value.strip() for key, _, value in pairs}
+    names = _numbered(header, "ALTERNATIVE NAME")
+    declared = _whole(header, "NUMBER ALTERNATIVES") or len(names)
+    check_declared(declared, "NUMBER ALTERNATIVES")
+    if not declared:
+        raise InputError("it has no line '# NUMBER ALTERNATIVES: n', so it is not a PrefLib file")
+    if names and len(names) != declared:
+        raise InputError(f"NUMBER ALTERNATIVES is {declared}, but {len(names)} have a name")
+    body = (line for line in lines if line[1][0] != "#")
+    marks = numbered_marks(
+        names or {k: str(k) for k in range(1, declared + 1)},
+        *match_all(rf"({COUNT})\s*:{_ORDER}", body, "12: 3,{1,4},2"),
+        {"description": "PrefLib orders", "title": header.get("TITLE")},
+    )
+    _check_total(marks, _whole(header, "NUMBER VOTERS"))
+    categories = _numbered(header, "CATEGORY NAME")
+    if categories or header.get("DATA TYPE", "").lower() == "cat":
+        return _as_ratings(marks, [categories[k] for k in sorted(categories)])
+    return marks
+
+
+def _parse_legacy(lines: list[tuple[int, str]]) -> Marks:
+    declared = int(lines[0][1].rstrip(","))
+    check_declared(declared, f"line {lines[0][0]}")
+    names = {}
+    for number, line in lines[1 : declared + 1]:
+        if not (found := re.fullmatch(rf"({_NUMBER}),(.*)", line, re.ASCII)):
+            raise InputError(f"line {number}: expected an item's number and name, as in '1,Ann'")
+        names[int(found[1])] = found[2].strip() or found[1]
+    if len(names) != declared or len(lines) < declared + 2:
+        raise InputError(f"line {lines[0][0]}: {declared} items and a line of totals must follow")
+    number, line = lines[declared + 1]
+    if not (totals := re.fullmatch(rf"{_NUMBER},({_NUMBER}),{_NUMBER},*", line, re.ASCII)):
+        raise InputError(f"line {number}: expected the totals of voters, votes and orders")
+    body = match_all(rf"({COUNT})\s*(?:,|$){_ORDER}", lines[declared + 2 :], "12,3,{1,4},2")
+    marks = numbered_marks(names, *body, {"description": "PrefLib orders, in the legacy format"})
+    _check_total(marks, int(totals[1]))
+    return marks
+
+
+def _numbered(header: dict[str, str], prefix: str) -> dict[int, str]:
+    found = ((re.fullmatch(prefix + r" ([0-9]{1,18})", key), name) for key, name in header.items())
+    return {int(key[1]): name or key[1] for key, name in found if key}
+
+
+def _whole(header: dict[str, str], key: str) -> int | None:
+    return int(header[key]) if re.fullmatch("[0-9]{1,30}", header.get(key, "")) else None
+
+
+def _check_total(marks: Marks, declared: int | None) -> None:
+    if declared is not None and not math.isclose(total := marks.counts.sum(), declared):
+        raise InputError(
+            f"its header declares {declared:,} voters, but its lines hold {total:,.15g}. "
+            "If the file is whole, correct the header"
+        )
+
+
+def _as_ratings(marks: Marks, categories: list[str]) -> Marks:
+    """Categories, best first, as ratings: their names if those are numbers, or else down to 1."""
+    count = int(marks.value.max(initial=0))
+    if categories and count > len(categories):
+        line = marks.rows[marks.ballot[marks.value.argmax()]]
+        raise InputError(f"line {line}: the file declares only {len(categories)} categories")
+    about = {**marks.about, "description": "PrefLib categories, as ratings"}
+    scale = np.arange(len(categories) or count, 0.0, -1)
+    if categories and all(re.fullmatch(f"-?{COUNT}", name) for name in categories):
+        named = np.array(categories, dtype=float)
+        scale = named if abs(np.sign(np.diff(named)).sum()) == len(named) - 1 else scale
+    else:
+        about["grades"] = categories[::-1]
+    value = scale[marks.value.astype(int) - 1]
+    falling = bool((scale[1:] < scale[:-1]).all())
+    return replace(marks, value=value, kind="ratings", higher_is_better=falling, about=about)
