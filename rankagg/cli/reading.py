@@ -32,6 +32,7 @@ _TABLE: dict[str, dict[str, Any]] = {
         "metavar": "ROW",
         "help": "The row of column names; 0 if there is none.",
     },
+    "na": {"metavar": "A,B,...", "help": "Texts that count as an empty cell, such as DNF."},
 }
 _BALLOTS: dict[str, dict[str, Any]] = {
     "format": {"help": "The file's format, if its name and content do not show it."},

@@ -1,5 +1,6 @@
 """Names as people type them."""
 
+import csv
 import re
 import unicodedata
 from collections import Counter
@@ -17,6 +18,7 @@ MAX_DECLARED = 1_000_000
 _PLAIN = str.maketrans(
     "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----", "\u00ad\u200b\u2060\ufeff"
 )
+_FORMULA = re.compile(r"'*\s*[-=+@\t\r\uff0b\uff0d\uff1d\uff20]")
 
 
 def fold(name: str) -> str:
@@ -45,6 +47,27 @@ def unify(spellings: Sequence[str], uses: Ints) -> tuple[list[str], Ints]:
 def tidy(name: str) -> str:
     """A name with single spaces and composed accents."""
     return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def guarded(name: str) -> str:
+    """A name that a spreadsheet shows as text, and does not run as a formula.
+
+    >>> guarded("=1+1"), unguarded(guarded("=1+1"))
+    ("'=1+1", '=1+1')
+    """
+    return "'" + name if _FORMULA.match(name) else name
+
+
+def unguarded(cell: str) -> str:
+    """The name that `guarded` was given."""
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+
+
+def split_list(names: str | Sequence[str]) -> Sequence[str]:
+    """An option's names, which may come as one line of CSV."""
+    if not isinstance(names, str):
+        return names
+    return [name.strip() for name in next(csv.reader([tidy(names)], skipinitialspace=True))]
 
 
 def apart(names: Iterable[str]) -> list[str]:

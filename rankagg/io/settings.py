@@ -28,6 +28,7 @@ class Settings:
     separator: str | None = None
     decimal: str | None = None
     header: int | None = None
+    na: str | Sequence[str] = ()
 
     layout: str | None = None
     kind: str | None = None

@@ -1,0 +1,86 @@
+"""Where a table starts and ends among titles, notes and totals."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from rankagg.errors import InputError
+from rankagg.io.cells import NO_VALUE, Column, is_number_like
+from rankagg.io.names import fold
+
+SAMPLE = 60
+"""The rows that are searched for the header."""
+
+_SUMMARY = re.compile(r"((grand|sub)?totals?|sum|average)(votes|points|score)?:?")
+
+
+def find_header(grid: Sequence[Column]) -> int:
+    """The number of the row of column names: the first that spans the table and is no preamble."""
+    height = min(SAMPLE, len(grid[0].codes))
+    rows = list(
+        zip(*([c.labels[k] for k in c.codes[:height].tolist()] for c in grid[:200]), strict=True)
+    )
+    filled = np.array([list(map(bool, row)) for row in rows])
+    counts = filled.sum(axis=1)
+    if not counts.any():
+        raise InputError(f"it is empty, or its first {SAMPLE} rows are: give the --header row")
+    start = _after_preamble(rows, counts.tolist())
+    usual = 2 * filled[start:].sum(axis=0) > np.count_nonzero(counts[start:])
+    usual[filled[start:].any(axis=0).argmax()] = False  # An index column often has no name.
+    wide = 2 * counts > counts[start:].max()
+    wide &= (counts == counts.max()) | [not row[0].startswith("#") for row in rows]
+    wide[:start] = False
+    first = int(wide.argmax())
+    if (
+        (filled[first] < usual).any()
+        and first + 1 < height
+        and _names_all(rows[first + 1 :], usual)
+    ):
+        first += 1  # The first only groups the columns.
+    if _is_data(rows[first], rows[first + 1 :]):
+        raise InputError(
+            f"row {first + 1} may be data or column names. "
+            f"Use --header {first + 1} if it names the columns, or --header 0 if no row does"
+        )
+    return first + 1
+
+
+def is_summary(row: Sequence[str]) -> bool:
+    """Whether a row holds totals: a word such as Total, and otherwise only numbers."""
+    texts = [cell for cell in row if cell and not is_number_like(cell)]
+    return len(texts) == 1 and bool(_SUMMARY.fullmatch(fold(texts[0])))
+
+
+def _after_preamble(rows: Sequence[Sequence[str]], counts: Sequence[int]) -> int:
+    """The row after any titles and "key, value" lines that an empty row sets off."""
+    start = 0
+    for k, (row, count) in enumerate(zip(rows[:12], counts, strict=False)):
+        if count > 2:
+            break
+        if k and count and not counts[k - 1] and k + 1 < len(rows):
+            above_numbers = any(map(is_number_like, rows[k + 1]))
+            if above_numbers and not any(map(is_number_like, row)):
+                start = k
+    else:
+        return start
+    return k if k and not counts[k - 1] and max(counts[:k]) < 2 else start
+
+
+def _names_all(rows: Sequence[Sequence[str]], usual: Sequence[bool]) -> bool:
+    """Whether the first of some rows has words above each usual column, and fills the gaps."""
+    names = [cell for cell, needed in zip(rows[0], usual, strict=True) if needed]
+    below = {cell for row in rows[1:] for cell in row}
+    return all(name and name not in below and not is_number_like(name) for name in names)
+
+
+def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether numbers head all columns of numbers, unless they count up after a label, as years do."""
+    numbers = [cell for cell in row if is_number_like(cell)]
+    for cell, *column in zip(row, *below[:10], strict=True):
+        worded = fold(cell) not in NO_VALUE and not is_number_like(cell)
+        if worded and any(map(is_number_like, column)):
+            return False
+    counting = len(numbers) > 1 and all(map(str.isdecimal, numbers))
+    counting = counting and numbers == sorted(set(numbers), key=lambda n: (len(n), n))
+    return bool(numbers) and not (counting and row[0] != numbers[0])
