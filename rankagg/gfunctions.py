@@ -157,7 +157,7 @@ class DeadZone(_Ordinal):
         self.name = f"deadzone(width={self.width:g})"
 
     def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
-        return _sign_beyond(np.subtract(u, v), self.width)
+        return _sign_beyond(np.subtract(u, v, dtype=float), self.width)
 
 
 @dataclass
@@ -173,7 +173,11 @@ class Significant(_Ordinal):
         self.name = "significant" if self.z == 1 else f"significant(z={self.z:g})"
 
     def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
-        return _sign_beyond(np.subtract(u, v), self.z * np.hypot(u_err, v_err))
+        return _sign_beyond(np.subtract(u, v, dtype=float), self.threshold(u_err, v_err))
+
+    def threshold(self, u_err: Any, v_err: Any) -> Floats:
+        """The gap that two values with these errors must exceed."""
+        return self.z * np.sqrt(np.square(u_err) + np.square(v_err))
 
 
 class Soft(_Ordinal):
@@ -244,7 +248,7 @@ class Custom(G):
         for k, (a, b) in enumerate(zip(u, v, strict=True)):
             try:
                 evidence[k] = self.function(a, b)
-            except (ArithmeticError, TypeError, ValueError) as error:
+            except (ArithmeticError, LookupError, TypeError, ValueError) as error:
                 raise InputError(f"{self.name}({a:g}, {b:g}) failed: {error}") from error
         return evidence
 

@@ -1,0 +1,159 @@
+"""Generalized tau, its pair counts and its pair vectors."""
+
+import math
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rankagg.arrays import Floats
+from rankagg.correlation.scores import Scores
+from rankagg.correlation.sides import Side, bands, sides
+from rankagg.correlation.sums import Sums, pair_sums
+from rankagg.errors import InputError, TooLargeError, UndefinedWarning, check_choice
+from rankagg.gfunctions import DeadZone, Difference, GLike, Sign, Significant, as_g
+
+MAX_VECTOR = 15_000
+"""The most items for which a pair vector is built."""
+
+
+class PairCounts(NamedTuple):
+    """Every pair of items falls in one of these five kinds."""
+
+    concordant: int
+    discordant: int
+    tied_x: int
+    tied_y: int
+    tied_both: int
+
+
+def tau(
+    x: Any,
+    y: Any,
+    g: GLike | tuple[GLike, GLike] | None = None,
+    x_err: Any = None,
+    y_err: Any = None,
+    variant: str = "b",
+    *,
+    higher_is_better: bool | tuple[bool, bool] = True,
+    losses: bool = False,
+) -> float:
+    """How far two sets of values agree, from -1 to 1: the cosine of their pair vectors.
+
+    >>> tau([1, 1, 2, 3], [1, 2, 2, 3])
+    0.8
+    >>> tau({"a": 3, "b": 2, "c": 1}, {"c": 10, "b": 30, "a": 90, "d": 5}, g="difference")
+    0.9608
+    >>> tau([2.3, 2.93, 4.65], [8.21, 7.92, 9.53], x_err=0.2, y_err=0.25)
+    0.8165
+
+    Args:
+        x: A value for each item. Lists and arrays are matched by position, and mappings, Series,
+            Rankings and Scores by label. An item that either side lacks is left out.
+        y: The same for the other side.
+        g: One g, or one for each side. The default is `sign`, which gives Kendall's tau, or
+            `significant` if there are errors.
+        x_err: Standard errors of `x`. For intervals or samples, pass a `Scores` as `x`.
+        y_err: The same for `y`.
+        variant: `"b"` is the cosine. `"a"` divides by the number of pairs, for g within [-1, 1].
+            `"c"` is Stuart's, for `sign`.
+        higher_is_better: The direction of both sides, or of each.
+        losses: Apply g to each item's loss from the best, so that `damped` looks at good items.
+
+    Returns:
+        tau, or NaN with an `UndefinedWarning` if a side orders no pair.
+    """
+    x, y, x_g, y_g = sides(x, y, g, x_err, y_err, higher_is_better)
+    a, b = Side.of(x, x_g, losses), Side.of(y, y_g, losses)
+    return warned(coefficient(a, b, pair_sums(a, b), variant))
+
+
+def pair_counts(
+    x: Any,
+    y: Any,
+    g: GLike | tuple[GLike, GLike] | None = None,
+    x_err: Any = None,
+    y_err: Any = None,
+    *,
+    higher_is_better: bool | tuple[bool, bool] = True,
+) -> PairCounts:
+    """The five kinds of pair, under `sign`, `significant` or a dead zone. Arguments as for `tau`.
+
+    >>> pair_counts([1, 1, 2, 3], [1, 2, 2, 0])
+    PairCounts(concordant=1, discordant=3, tied_x=1, tied_y=1, tied_both=0)
+    """
+    x, y, x_g, y_g = sides(x, y, g, x_err, y_err, higher_is_better)
+    if not all(isinstance(each, Sign | Significant | DeadZone) for each in (x_g, y_g)):
+        raise InputError("pair counts need a g that orders or ties: sign, significant or deadzone")
+    ab, aa, bb, both = map(round, pair_sums(Side.of(x, x_g), Side.of(y, y_g)))
+    neither = math.comb(len(x.values), 2) - aa - bb + both
+    return PairCounts((both + ab) // 2, (both - ab) // 2, bb - both, aa - both, neither)
+
+
+def pair_vector(
+    x: Any,
+    g: GLike | None = None,
+    x_err: Any = None,
+    *,
+    higher_is_better: bool = True,
+    losses: bool = False,
+) -> Floats:
+    """g over the pairs i < j, in the order of `numpy.triu_indices`, scaled to length 1.
+
+    The inner product of two such vectors is tau.
+
+    >>> float(pair_vector([1, 1, 2, 3]) @ pair_vector([1, 2, 2, 3]))
+    0.8
+    """
+    scores = Scores.of(x, x_err, higher_is_better=higher_is_better)
+    n = len(scores.values)
+    if not scores.present.all():
+        raise InputError("a pair vector needs a value for every item")
+    if n > MAX_VECTOR:
+        raise TooLargeError(f"a pair vector is built for up to {MAX_VECTOR:,} items, not {n:,}")
+    side = Side.of(scores, as_g(g or "significant"), losses)
+    vector, filled = np.empty(math.comb(n, 2)), 0
+    for rows in bands(n):
+        evidence = side.evidence(rows, slice(rows.start, None))
+        upper = evidence[~np.tri(*evidence.shape, dtype=bool)]
+        vector[filled : filled + len(upper)] = upper
+        filled += len(upper)
+    vector /= warned(float(np.linalg.norm(vector)) or math.nan)
+    return vector
+
+
+def coefficient(x: Side, y: Side, sums: Sums, variant: str = "b") -> float:
+    """tau from its sums, or NaN."""
+    n = len(x)
+    if variant == "b":
+        product = float(sums.aa) * sums.bb
+        fits = 1e-300 < product < 1e300
+        bottom = math.sqrt(product) if fits else math.sqrt(sums.aa) * math.sqrt(sums.bb)
+    elif variant == "a":
+        check_bounded(x)
+        check_bounded(y)
+        bottom = math.comb(n, 2)
+    else:
+        check_choice("variant", variant, "abc")
+        if variant != "c" or not (isinstance(x.g, Sign) and isinstance(y.g, Sign)):
+            raise InputError("the variant is a, b or c, and c is defined only for g=sign")
+        classes = min(len(np.unique(side.values)) for side in (x, y))
+        bottom = n and n * n * (classes - 1) / (2 * classes)
+    return max(-1.0, min(1.0, sums.ab / bottom)) if bottom else math.nan
+
+
+def check_bounded(side: Side) -> None:
+    """Refuse variant a for a g that leaves [-1, 1] on a spread of the actual values."""
+    if side.g.bounded or len(side) < 2:
+        return
+    spread = np.quantile(side.values, np.linspace(0, 1, 2 * min(len(side), 200)), method="nearest")
+    if isinstance(side.g, Difference) or np.abs(side.g(spread[:, None], spread)).max() > 1 + 1e-12:
+        raise InputError(f"variant a needs a g within [-1, 1]: use variant b with {side.g.name}")
+
+
+def warned(statistic: float) -> float:
+    """The statistic, with a warning if it is NaN."""
+    if math.isnan(statistic):
+        message = "undefined: it needs two items in common, and each side must order some pair"
+        warnings.warn(message, UndefinedWarning, stacklevel=3)
+    return statistic

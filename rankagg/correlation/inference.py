@@ -1,0 +1,247 @@
+"""Tests of independence and of trend, and confidence intervals for tau."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import Floats, Ints
+from rankagg.correlation.coefficients import coefficient, warned
+from rankagg.correlation.intervals import interval
+from rankagg.correlation.scores import Scores, normal_reach
+from rankagg.correlation.sides import Side, sides
+from rankagg.correlation.sums import Sums, pair_sums, row_sums
+from rankagg.errors import InputError, TooLargeError, check_choice
+from rankagg.gfunctions import BLOCK, DeadZone, Difference, GLike, Rank, Sign, sign
+from rankagg.result import plain
+
+ALTERNATIVES = ("two-sided", "greater", "less")
+METHODS = ("auto", "exact", "asymptotic", "permutation")
+
+MAX_LISTED = 9
+"""The most items for which every permutation is tried."""
+
+MAX_PERMUTED = 5000
+"""The most items for a permutation test, unless g is a difference."""
+
+MAX_EXACT_STEPS = 1e9
+"""The most items times discordant pairs for Kendall's exact distribution."""
+
+
+@dataclass(frozen=True)
+class TauTest:
+    """The result of `tau_test`.
+
+    Attributes:
+        statistic: tau.
+        pvalue: The chance of a tau this extreme if the sides were independent.
+        method: `"exact"`, `"asymptotic"` or `"permutation"`.
+        n: The number of items that both sides have.
+        level: The confidence level of `interval`.
+    """
+
+    statistic: float
+    pvalue: float
+    method: str
+    n: int
+    level: float
+    _interval: Callable[[], tuple[float, float]] = field(repr=False, compare=False)
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """A two-sided confidence interval for tau, worked out on first use."""
+        return self._interval()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as JSON data."""
+        keys = ("statistic", "pvalue", "method", "n", "interval", "level")
+        return plain({key: getattr(self, key) for key in keys})
+
+
+@dataclass(frozen=True)
+class TrendTest:
+    """The result of `mann_kendall`.
+
+    Attributes:
+        statistic: S, the pairs that rise with time less those that fall.
+        variance: The variance of S if there is no trend.
+        z: S in standard deviations, corrected for continuity.
+        pvalue: The chance of an S this extreme if there is no trend.
+    """
+
+    statistic: int
+    variance: float
+    z: float
+    pvalue: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as JSON data."""
+        return plain(vars(self))
+
+
+def tau_test(
+    x: Any,
+    y: Any,
+    g: GLike | tuple[GLike, GLike] | None = None,
+    x_err: Any = None,
+    y_err: Any = None,
+    variant: str = "b",
+    *,
+    alternative: str = "two-sided",
+    method: str = "auto",
+    level: float = 0.95,
+    resamples: int | None = None,
+    rng: Any = 0,
+    higher_is_better: bool | tuple[bool, bool] = True,
+    losses: bool = False,
+) -> TauTest:
+    """`tau`, with a p-value against independence and a confidence interval.
+
+    >>> result = tau_test([1, 2, 3, 4], [2, 4, 1, 3])
+    >>> result.statistic, result.pvalue, result.method
+    (0.0, 1.0, 'exact')
+
+    Args:
+        alternative: `"two-sided"`, or that tau is `"greater"` or `"less"` than 0.
+        method: For `sign`, `"auto"` chooses as SciPy does. For other g it is `"exact"` up to 7
+            items, `"asymptotic"` for a bounded g past 200, and otherwise `"permutation"`.
+        level: The confidence level of the interval.
+        resamples: How many permutations to draw: 9,999 by default, and 999 past 200 items.
+        rng: A seed or a numpy Generator.
+    """
+    check_choice("alternative", alternative, ALTERNATIVES)
+    check_choice("method", method, METHODS)
+    normal_reach(level)
+    x, y, x_g, y_g = sides(x, y, g, x_err, y_err, higher_is_better)
+    a, b = Side.of(x, x_g, losses), Side.of(y, y_g, losses)
+    n, sums = len(a), pair_sums(a, b)
+    statistic = coefficient(a, b, sums, variant)
+    untied = _by_sign(a, b) and sums.both == math.comb(n, 2)
+    if method == "auto":
+        method = _method(a, b, sums, untied)
+    if math.isnan(warned(statistic if sums.aa and sums.bb else math.nan)):
+        pvalue = math.nan
+    elif method == "asymptotic":
+        pvalue = _normal_pvalue(sums.ab / math.sqrt(_variance(a, b, sums)), alternative)
+    elif method == "exact" and untied:
+        pvalue = _pvalue(*_kendall_tails(n, round(sums.both - sums.ab) // 2), alternative)
+    else:
+        draws = None if method == "exact" else (9999 if n <= 200 else 999)
+        draws = draws if draws is None or resamples is None else resamples
+        pvalue = _pvalue(*_permutation_tails(a, b, sums, draws, rng), alternative)
+    x, y = x.take(np.arange(n)), y.take(np.arange(n))  # The caller may change the arrays.
+    later = partial(interval, x, y, (x_g, y_g), statistic, variant, losses, level, rng)
+    return TauTest(statistic, pvalue, method, n, level, later)
+
+
+def mann_kendall(
+    series: Any, dead_zone: float = 0.0, *, alternative: str = "two-sided"
+) -> TrendTest:
+    """Test a series in time order for a trend. Changes of `dead_zone` or less count as none.
+
+    >>> mann_kendall([1, 2, 2.4, 4, 3.7, 6], dead_zone=0.5)
+    TrendTest(statistic=13, variance=26.333, z=2.338, pvalue=0.019364)
+    """
+    check_choice("alternative", alternative, ALTERNATIVES)
+    scores = Scores.of(series)
+    values = Side.of(scores.take(scores.present), DeadZone(dead_zone) if dead_zone else sign)
+    if len(values) < 2:
+        raise InputError("a trend needs at least two values")
+    time = Side(sign, np.arange(len(values)))
+    sums = pair_sums(values, time)
+    variance = _variance(values, time, sums)
+    z = float(sums.ab - np.sign(sums.ab)) / math.sqrt(variance or 1)
+    return TrendTest(round(sums.ab), variance, z, _normal_pvalue(z, alternative))
+
+
+def _by_sign(x: Side, y: Side) -> bool:
+    return isinstance(x.g, Sign) and isinstance(y.g, Sign)
+
+
+def _method(x: Side, y: Side, sums: Sums, untied: bool) -> str:
+    if _by_sign(x, y):
+        easy = untied and (len(x) <= 33 or sums.both - abs(sums.ab) <= 2)
+        return "exact" if easy else "asymptotic"
+    if len(x) <= 7:
+        return "exact"
+    tame = (s.g.bounded or isinstance(s.g, Rank) or getattr(s.g, "q", 0) == 1 for s in (x, y))
+    return "asymptotic" if len(x) > 200 and all(tame) else "permutation"
+
+
+def _pvalue(less: float, greater: float, alternative: str) -> float:
+    tails = {"less": less, "greater": greater, "two-sided": 2 * min(less, greater)}
+    return min(1.0, tails[alternative])
+
+
+def _normal_pvalue(z: float, alternative: str) -> float:
+    return _pvalue(math.erfc(-z / math.sqrt(2)) / 2, math.erfc(z / math.sqrt(2)) / 2, alternative)
+
+
+def _variance(x: Side, y: Side, sums: Sums) -> float:
+    """The variance of sum(ab) over all permutations. For `sign` it is the tie-corrected one."""
+    n, a, b = len(x), row_sums(x), row_sums(y)
+    triples = float(a @ a - 2 * sums.aa) * float(b @ b - 2 * sums.bb) / (n - 2) if n > 2 else 0
+    return (triples + 2.0 * sums.aa * sums.bb) / (n * (n - 1))
+
+
+def _kendall_tails(n: int, discordant: int) -> tuple[float, float]:
+    """The chances that a random order has at least, and at most, so many discordant pairs."""
+    fewer = min(discordant, math.comb(n, 2) - discordant)
+    if n * fewer > MAX_EXACT_STEPS:
+        raise TooLargeError(f'{n:,} items are too many for an exact test: use method="asymptotic"')
+    chances = np.zeros(fewer + 1)
+    chances[0] = 1
+    for size in range(2, n + 1):  # The next item passes from 0 to size - 1 of the others.
+        chances = np.cumsum(chances) / size
+        chances[size:] -= chances[:-size].copy()
+        if not chances.any():
+            break
+    near = float(chances.sum())
+    far = 1 - near + float(chances[-1])
+    return (far, near) if fewer == discordant else (near, far)
+
+
+def _permutation_tails(
+    x: Side, y: Side, sums: Sums, draws: int | None, rng: Any
+) -> tuple[float, float]:
+    """The shares of permutations with at most, and at least, the observed sum. None tries all."""
+    n = len(x)
+    linear = isinstance(x.g, Difference) and isinstance(y.g, Difference)
+    if draws is None and n > MAX_LISTED:
+        raise TooLargeError(
+            f"with ties or another g than sign, an exact test takes up to {MAX_LISTED} items: "
+            'use method="permutation"'
+        )
+    if n > MAX_PERMUTED and not linear:
+        raise TooLargeError(
+            f'a permutation test takes up to {MAX_PERMUTED:,} items: use method="asymptotic"'
+        )
+    if draws is not None and draws < 1:
+        raise InputError("resamples must be 1 or more")
+    if linear:
+        a, b = row_sums(x) / n, row_sums(y)
+        parts = [b[batch] @ a for batch in _orders(n, draws, BLOCK // n, rng)]
+    else:
+        a, b = x.evidence().ravel() / 2, y.evidence()
+        rows = (
+            b[batch[:, :, None], batch[:, None]] for batch in _orders(n, draws, BLOCK // n**2, rng)
+        )
+        parts = [shuffled.reshape(len(shuffled), -1) @ a for shuffled in rows]
+    null: Floats = np.concatenate(parts if draws is None else [*parts, [sums.ab]])
+    slack = 1e-12 * math.sqrt(sums.aa) * math.sqrt(sums.bb)
+    return float(np.mean(null <= sums.ab + slack)), float(np.mean(null >= sums.ab - slack))
+
+
+def _orders(n: int, draws: int | None, batch: int, rng: Any) -> Iterator[Ints]:
+    """Random permutations, or all of them, some rows at a time."""
+    batch, generator = max(1, batch), np.random.default_rng(rng)
+    if draws is None:
+        every = np.array(list(permutations(range(n))))
+        yield from np.split(every, range(batch, len(every), batch))
+    for done in range(0, draws or 0, batch):
+        count = min(batch, (draws or 0) - done)
+        yield generator.permuted(np.tile(np.arange(n), (count, 1)), axis=1)

@@ -1,0 +1,215 @@
+"""Agreement among many: tau for every two columns, and Kendall's W."""
+
+import math
+from collections.abc import Mapping
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import Bools, Floats
+from rankagg.correlation.coefficients import check_bounded, coefficient, warned
+from rankagg.correlation.scores import Scores, aligned
+from rankagg.correlation.sides import Side, bands
+from rankagg.correlation.sums import EXPAND_FROM, pair_sums, row_sums
+from rankagg.errors import InputError, TooLargeError, check_choice
+from rankagg.gfunctions import Difference, G, GLike, Sign, as_g
+from rankagg.profile import Profile, as_profile
+from rankagg.tabular import distinct
+
+MAX_COLUMNS = 10_000
+
+
+def tau_matrix(
+    table: Any,
+    g: GLike | None = None,
+    errors: Any = None,
+    variant: str = "b",
+    *,
+    losses: bool = False,
+) -> Any:
+    """tau for every two columns, each over the rows that both fill. See `tau` for the options.
+
+    >>> tau_matrix([[1, 1, 3], [2, 3, 2], [3, 2, 1]])
+    array([[ 1.   ,  0.333, -1.   ],
+           [ 0.333,  1.   , -0.333],
+           [-1.   , -0.333,  1.   ]])
+
+    Args:
+        table: An array or frame with a row for each item, `{name: column}`, or a Profile, whose
+            ballots are the columns. A frame's text columns are left out.
+        errors: Standard errors: one number, or a table laid out like `table`.
+
+    Returns:
+        A frame of the same kind for a frame, and otherwise an array.
+    """
+    check_choice("variant", variant, ("a", "b", "c"))
+    names, columns = _columns(table)
+    if len(columns) > MAX_COLUMNS:
+        raise TooLargeError(f"{len(columns):,} columns are past the limit of {MAX_COLUMNS:,}")
+    if errors is not None:
+        noise = [errors] * len(columns) if np.isscalar(errors) else _noise(errors, len(columns))
+        columns = [Scores.of(*pair) for pair in zip(columns, noise, strict=True)]
+    taus = matrix_of(columns, as_g(g or "significant"), variant, losses)
+    warned(float(taus.sum()))
+    return _like(table, names, taus) if hasattr(table, "columns") else taus
+
+
+def matrix_of(columns: list[Scores], g: G, variant: str = "b", losses: bool = False) -> Floats:
+    """tau for every two of some scores whose items are in step."""
+    present = np.array([column.present for column in columns])
+    (k, n), complete = present.shape, bool(present.all())
+    prepared = [Side.of(c if complete else c.take(c.present), g, losses) for c in columns]
+    in_context = losses or (type(g).prepare is not G.prepare and getattr(g, "floor", 1))
+    if variant != "c" and n > 1 and (complete or not in_context):
+        for side in prepared if variant == "a" else ():
+            check_bounded(side)
+        if isinstance(g, Difference) and complete:
+            sums = np.array([row_sums(side) for side in prepared])
+            return _cosines(products := sums @ sums.T, products.diagonal()[:, None])
+        if _few_rows(prepared, n, k, complete):
+            products, squares = _products(prepared, present)
+            if variant == "b":
+                return _cosines(products, squares)
+            shared = present.astype(float) @ present.T
+            return products / np.where(shared > 1, shared * (shared - 1) / 2, np.nan)
+    taus = np.empty((k, k))
+    for i, j in combinations_with_replacement(range(k), 2):
+        x, y = prepared[i], prepared[j]
+        if not complete:
+            x, y = (Side.of(scores, g, losses) for scores in aligned(columns[i], columns[j]))
+        taus[i, j] = taus[j, i] = coefficient(x, y, pair_sums(x, y), variant)
+    return taus
+
+
+def kendall_w(profile: Any, missing: str | None = None) -> float:
+    """Kendall's coefficient of concordance, corrected for ties: 1 if all voters agree, 0 at least.
+
+    Unlisted items share the last places under `missing="bottom"`. Under `"ignore"` each ballot's
+    ranks are centred on their own mean, and each item counts by the voters who listed it.
+
+    >>> kendall_w([["a", "b", "c"], ["a", "c", "b"]])
+    0.75
+    """
+    ballots = as_profile(profile)
+    n, lengths, listed = len(ballots.items), ballots.lengths, ballots.listed
+    weights = ballots.weights / (ballots.weights.max(initial=0) or 1)
+    entry_weights = ballots.per_entry(weights)
+    if ballots.missing(missing) == "bottom":
+        centred, rest = ballots.midranks - (n + 1) / 2, lengths / 2
+        totals = np.bincount(listed, entry_weights * (centred - ballots.per_entry(rest)), n)
+        totals = totals + weights @ rest
+        most = weights.sum() * (entry_weights @ centred**2 + weights @ ((n - lengths) * rest**2))
+    else:
+        centred = ballots.midranks - ballots.per_entry((lengths + 1) / 2)
+        totals, squares, voters = (
+            np.bincount(listed, entry_weights * centred**power, n) for power in (1, 2, 0)
+        )
+        most = voters @ squares
+    return warned(min(1.0, float(totals @ totals / most)) if most else math.nan)
+
+
+def _few_rows(sides: list[Side], n: int, k: int, complete: bool) -> bool:
+    """Whether one product of all the pair vectors beats taking the columns two by two."""
+    if all(side.width is not None for side in sides if len(side)):
+        return n * n * k < 3e7 or n * (k + 100) < (1500 if complete else 3000) * k
+    if isinstance(sides[0].g, Difference):
+        return n < 200
+    return n < EXPAND_FROM or (sides[0].g.uses_errors and k > 20)
+
+
+def _products(sides: list[Side], present: Bools) -> tuple[Floats, Floats]:
+    """The pair vectors' inner products, and the square of each over each other's items."""
+    (k, n), complete = present.shape, present.all()
+    by_sign = all(isinstance(side.g, Sign) for side in sides)
+    products, squares = np.zeros((k, k)), np.zeros((k, k))
+    seen = np.pad(np.cumsum(present, axis=1), ((0, 0), (1, 0)))
+    if by_sign:
+        ranks = np.full((n, k), np.nan, dtype=np.float32)
+        for column, side, given in zip(ranks.T, sides, present, strict=True):
+            column[given] = side.direction * np.sort(side.values).searchsorted(side.values)
+    for rows in bands(n, min(k, 32)):
+        rest = slice(rows.start, n)
+        upper = ~np.tri(rows.stop - rows.start, n - rows.start, dtype=bool)
+        if by_sign:
+            i, j = np.array(upper.nonzero()) + rows.start
+            gaps = ranks[i] - ranks[j]
+            block, known = np.subtract(gaps > 0, gaps < 0, dtype=np.float32), gaps == gaps
+        else:
+            known = present[:, rows, None] & present[:, None, rest]
+            block = np.zeros(known.shape)
+            for side, before, part, given in zip(sides, seen, block, known, strict=True):
+                own = slice(before[rows.start], before[rows.stop])
+                part[given] = side.evidence(own, slice(own.start, None)).ravel()
+            block, known = block[:, upper].T, known[:, upper].T
+        products += block.T @ block
+        if not complete:
+            squares += (block * block).T @ known.astype(block.dtype)
+    return products, products.diagonal()[:, None] if complete else squares
+
+
+def _cosines(products: Floats, squares: Floats) -> Floats:
+    lengths = np.sqrt(np.where(squares > 0, squares, np.nan))
+    taus = np.clip(products / (lengths * lengths.T), -1, 1)
+    np.fill_diagonal(taus, np.where(taus.diagonal() > 0, 1, np.nan))
+    return taus
+
+
+def _columns(table: Any) -> tuple[list[Any], list[Scores]]:
+    names: list[Any] = []
+    if isinstance(table, Profile):
+        rows, up = table.table(), table.higher_is_better
+        noise = [None] * len(rows) if table.errors is None else table.table(table.errors)
+        return names, [Scores.of(*p, higher_is_better=up) for p in zip(rows, noise, strict=True)]
+    if hasattr(table, "columns"):
+        import narwhals
+
+        distinct(table.columns, "column")
+        frame = narwhals.from_native(table, eager_only=True)
+        kinds = frame.schema.items()
+        names = [name for name, kind in kinds if kind.is_numeric() or kind == narwhals.Boolean]
+        data = [table[name] for name in names]
+    elif isinstance(table, Mapping):
+        data = list(table.values())
+    else:
+        grid = table if isinstance(table, np.ndarray) else np.array(table, dtype=object)
+        data = [np.asanyarray(column).copy() for column in grid.T] if grid.ndim == 2 else []
+    columns = [Scores.of(column) for column in data]
+    if not columns:
+        raise InputError("expected a table of numbers, with a column for each rating")
+    if isinstance(table, Mapping) and all(column.items is not None for column in columns):
+        return names, in_step(columns)
+    if len({len(column.values) for column in columns}) > 1:
+        raise InputError("the columns must be equally long, or all have labels")
+    return names, [column.take(slice(None)) for column in columns]
+
+
+def in_step(columns: list[Scores]) -> list[Scores]:
+    """Labelled scores over all their items, in one order, with gaps as NaN."""
+    items = dict.fromkeys(item for column in columns for item in column.items)  # type: ignore[union-attr]
+    spread = []
+    for column in columns:
+        place = {item: k for k, item in enumerate(distinct(column.items))}  # type: ignore[arg-type]
+        index = np.array([place.get(item, -1) for item in items], dtype=np.intp)
+        taken = column.take(index)
+        if (index < 0).any():
+            taken.values = Scores.of(np.ma.array(taken.values, mask=index < 0)).values
+        spread.append(taken)
+    return spread
+
+
+def _noise(errors: Any, count: int) -> list[Floats]:
+    columns = _columns(errors)[1]
+    if len(columns) != count:
+        raise InputError(f"there are {count} columns of values, and {len(columns)} of errors")
+    return [column.values for column in columns]
+
+
+def _like(frame: Any, names: list[Any], taus: Floats) -> Any:
+    """The matrix in the kind of frame that the table came in."""
+    if hasattr(frame, "index"):
+        return type(frame)(taus, index=names, columns=names)
+    import narwhals
+
+    backend = narwhals.get_native_namespace(frame)
+    return narwhals.from_numpy(taus, schema=names, backend=backend).to_native()
