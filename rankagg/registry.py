@@ -1,49 +1,112 @@
-"""Every rule by name."""
+"""Every rule by name, with the axioms that it meets."""
 
 import inspect
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from rankagg.arrays import score_levels
 from rankagg.errors import InputError, check_choice
+from rankagg.pairwise import Pairwise, as_pairwise
+from rankagg.profile import Profile, as_profile
+from rankagg.ranking import Ranking
 from rankagg.result import Consensus
+from rankagg.rules.ties import draw_order, precedence
+from rankagg.tabular import Item
+
+
+class Rule(NamedTuple):
+    """Where a rule is in `rankagg.rules`, what it reads, and its `AXIOMS`, less those implied.
+
+    A rule that reads `"pairs"` sees ballots only through their tally, and takes a Pairwise too.
+    """
+
+    place: str
+    reads: str
+    axioms: str = ""
+
 
 RULES = {
-    "kemeny": "median:kemeny",
-    "slater": "median:slater",
-    "kemeny-snell": "variants:kemeny_snell",
-    "squared-kemeny": "variants:squared_kemeny",
-    "minmax-kemeny": "variants:minmax_kemeny",
-    "borda": "borda:borda",
-    "rrf": "reciprocal:rrf",
-    "isr": "reciprocal:isr",
-    "rbc": "reciprocal:rbc",
-    "median-rank": "footrule:median_rank",
-    "footrule": "footrule:footrule",
-    "combsum": "comb:combsum",
-    "combmnz": "comb:combmnz",
-    "combanz": "comb:combanz",
-    "combmax": "comb:combmax",
-    "combmin": "comb:combmin",
-    "combmed": "comb:combmed",
-    "mc1": "markov:mc1",
-    "mc2": "markov:mc2",
-    "mc3": "markov:mc3",
-    "mc4": "markov:mc4",
-    "copeland": "condorcet:copeland",
-    "least-squares": "strengths:least_squares",
-    "bradley-terry": "strengths:bradley_terry",
+    "kemeny": Rule("median:kemeny", "pairs", "smith pareto monotone"),
+    "slater": Rule("median:slater", "pairs", "smith"),
+    "kemeny-snell": Rule("variants:kemeny_snell", "ballots"),
+    "squared-kemeny": Rule("variants:squared_kemeny", "ballots", "pareto"),
+    "minmax-kemeny": Rule("variants:minmax_kemeny", "ballots"),
+    "local-kemeny": Rule("local:local_kemeny", "ballots", "condorcet"),
+    "plurality": Rule("positional:plurality", "ballots", "majority pareto monotone consistent"),
+    "borda": Rule("borda:borda", "ballots", "condorcet-loser pareto monotone consistent"),
+    "copeland": Rule("condorcet:copeland", "pairs", "smith pareto monotone"),
+    "minimax": Rule("condorcet:minimax", "pairs", "condorcet pareto monotone"),
+    "schulze": Rule("condorcet:schulze", "pairs", "smith pareto monotone clones"),
+    "split-cycle": Rule("condorcet:split_cycle", "pairs", "smith pareto monotone clones"),
+    "ranked-pairs": Rule("ranked_pairs:ranked_pairs", "pairs", "smith pareto monotone"),
+    "irv": Rule("runoff:instant_runoff", "ballots", "majority condorcet-loser pareto clones"),
+    "baldwin": Rule("runoff:baldwin", "pairs", "smith pareto"),
+    "nanson": Rule("runoff:nanson", "pairs", "smith pareto"),
+    "stv": Rule("stv:stv", "ballots", "majority condorcet-loser pareto"),
+    "mean": Rule("ratings:mean", "ballots", "condorcet-loser pareto monotone consistent"),
+    "median": Rule("ratings:median", "ballots", "majority pareto monotone"),
+    "trimmed-mean": Rule("ratings:trimmed_mean", "ballots", "pareto monotone"),
+    "majority-judgment": Rule("ratings:majority_judgment", "ballots", "majority pareto monotone"),
+    "majority-placement": Rule("judging:majority_placement", "ballots", "majority pareto"),
+    "one-by-one": Rule("judging:one_by_one", "ballots", "smith pareto monotone"),
+    "rrf": Rule("reciprocal:rrf", "ballots", "pareto monotone consistent"),
+    "isr": Rule("reciprocal:isr", "ballots", "pareto monotone consistent"),
+    "rbc": Rule("reciprocal:rbc", "ballots", "pareto monotone consistent"),
+    "median-rank": Rule("footrule:median_rank", "ballots", "majority pareto monotone"),
+    "footrule": Rule("footrule:footrule", "ballots"),
+    "combsum": Rule("comb:combsum", "ballots", "pareto monotone consistent"),
+    "combmnz": Rule("comb:combmnz", "ballots", "pareto monotone consistent"),
+    "combanz": Rule("comb:combanz", "ballots", "pareto monotone consistent"),
+    "combmax": Rule("comb:combmax", "ballots", "pareto monotone"),
+    "combmin": Rule("comb:combmin", "ballots", "pareto monotone"),
+    "combmed": Rule("comb:combmed", "ballots", "majority pareto monotone"),
+    "mc1": Rule("markov:mc1", "ballots", "pareto"),
+    "mc2": Rule("markov:mc2", "ballots", "pareto"),
+    "mc3": Rule("markov:mc3", "ballots", "pareto"),
+    "mc4": Rule("markov:mc4", "ballots", "condorcet"),
+    "least-squares": Rule("strengths:least_squares", "ballots", "pareto monotone consistent"),
+    "bradley-terry": Rule("strengths:bradley_terry", "ballots", "pareto"),
 }
-"""From a rule's name to its place in `rankagg.rules`. A rule is imported when it is used."""
+"""A rule is imported when it is used. None depends on names or on the order of the voters."""
+
+ALIASES = {
+    "instant-runoff": "irv",
+    "ranked-choice": "irv",
+    "kemeny-young": "kemeny",
+    "beatpath": "schulze",
+    "majority-judgement": "majority-judgment",
+}
+
+AXIOMS = {
+    "majority": "The first choice of most voters wins alone.",
+    "condorcet": "An item that beats each other head to head wins alone.",
+    "condorcet-loser": "An item that loses to each other head to head does not win.",
+    "smith": "The winners lie in the smallest set whose members beat all outside it.",
+    "pareto": "An item does not win if every voter prefers one and the same other to it.",
+    "monotone": "A winner still wins after a voter moves it up.",
+    "consistent": "Whoever wins in two groups of voters wins when they are joined.",
+    "clones": "Adding a twin, next to an item on every ballot, changes no other item's fate.",
+}
+"""What a rule may promise, with default options, on ballots that rank all items without ties."""
+
+
+def rule_name(name: str) -> str:
+    """A rule's name as `RULES` has it. Letter case, `_` and `-` do not matter."""
+    name = str(name).lower().replace("_", "-").replace(" ", "-")
+    name = ALIASES.get(name, name)
+    check_choice("rule", name, RULES)
+    return name
 
 
 @cache
 def find_rule(name: str) -> Callable[..., Consensus]:
-    """The function behind a rule's name. Letter case, `_` and `-` do not matter."""
-    name = str(name).lower().replace("_", "-").replace(" ", "-")
-    check_choice("rule", name, RULES)
-    return pkgutil.resolve_name(f"rankagg.rules.{RULES[name]}")
+    """The function behind a rule's name."""
+    return pkgutil.resolve_name(f"rankagg.rules.{RULES[rule_name(name)].place}")
 
 
 @cache
@@ -52,13 +115,66 @@ def options_of(name: str) -> tuple[str, ...]:
     return tuple(inspect.signature(find_rule(name)).parameters)[1:]
 
 
-def aggregate(profile: Any, rule: str = "kemeny", **options: Any) -> Consensus:
+def axioms_of(name: str) -> list[str]:
+    """The `AXIOMS` that a rule meets.
+
+    >>> axioms_of("minimax")
+    ['majority', 'condorcet', 'pareto', 'monotone']
+    """
+    met = set(RULES[rule_name(name)].axioms.split())
+    met |= {"condorcet", "condorcet-loser"} if "smith" in met else set()
+    met |= {"majority"} if "condorcet" in met else set()
+    return [axiom for axiom in AXIOMS if axiom in met]
+
+
+def aggregate(
+    profile: Any,
+    rule: str = "kemeny",
+    *,
+    tie_break: Sequence[Item] | None = None,
+    rng: Any = None,
+    **options: Any,
+) -> Consensus:
     """Combine ballots by the rule of that name.
 
-    >>> aggregate([["a", "b"], ["a", "b"], ["b", "a"]], "borda").winners
-    ['a']
+    Ties stay ties, unless `tie_break` lists all the items, most favoured first, or `rng` is a seed
+    to draw such an order from. The result's options record both.
+
+    >>> aggregate([["a", "b"], ["b", "a"]], "borda").winners
+    ['a', 'b']
+    >>> aggregate([["a", "b"], ["b", "a"]], "borda", tie_break=["b", "a"]).winners
+    ['b']
     """
-    if unknown := [option for option in options if option not in options_of(rule)]:
-        takes = ", ".join(options_of(rule)) or "none"
-        raise InputError(f"{rule} has no option {unknown[0]!r}; it takes: {takes}")
-    return find_rule(rule)(profile, **options)
+    takes = options_of(rule)
+    if unknown := [option for option in options if option not in takes]:
+        listed = ", ".join(takes) or "none"
+        raise InputError(f"{rule} has no option {unknown[0]!r}; it takes: {listed}")
+    if rng is not None and "rng" in takes:  # The rule has its own use for a seed.
+        options, rng = {**options, "rng": rng}, None
+    if tie_break is None and rng is None:
+        return find_rule(rule)(profile, **options)
+    if tie_break is not None and rng is not None:
+        raise InputError("give a tie-break order or a seed to draw one, not both")
+    profile = as_data(profile)
+    order = draw_order(profile.items, rng) if tie_break is None else tie_break
+    if "tie_break" in takes:
+        result = find_rule(rule)(profile, tie_break=order, **options)
+    else:
+        result = _with_ties_broken(find_rule(rule)(profile, **options), order)
+    seed = {"rng": rng} if isinstance(rng, int | np.integer) else {}
+    return replace(result, options={**result.options, "tie_break": order, **seed})
+
+
+def as_data(data: Any) -> Profile | Pairwise:
+    """`data` as ballots, or as a tally if it holds no ballots."""
+    is_tally = isinstance(data, Pairwise) or hasattr(data, "is_directed")
+    return as_pairwise(data) if is_tally else as_profile(data)
+
+
+def _with_ties_broken(result: Consensus, order: Sequence[Item]) -> Consensus:
+    items, levels = result.ranking.items, result.ranking.levels
+    ranking = Ranking.from_levels(
+        items, score_levels(-levels * len(items) - precedence(items, order))
+    )
+    broken = [group for group in result.ranking.groups if len(group) > 1]
+    return replace(result, ranking=ranking, working={**result.working, "ties_broken": broken})

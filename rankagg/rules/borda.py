@@ -1,21 +1,29 @@
 """Borda's count, for any g."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from rankagg.arrays import ROUNDING, Floats, is_whole
 from rankagg.errors import InputError
-from rankagg.gfunctions import GLike, Sign
+from rankagg.gfunctions import GLike, Sign, as_g
 from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import as_profile
 from rankagg.result import Consensus
+from rankagg.rules.positional import by_points
 from rankagg.tabular import voter_name
 from rankagg.tally import Batch, Evidence
 
 
 def borda(
-    profile: Any, g: GLike = "sign", missing: str | None = None, *, normalize: bool = True
+    profile: Any,
+    g: GLike = "sign",
+    missing: str | None = None,
+    *,
+    normalize: bool = True,
+    short: str | None = None,
+    points: Sequence[float] | None = None,
 ) -> Consensus:
     """Rank items by their net evidence against all others: the row sums of the margin.
 
@@ -24,10 +32,19 @@ def borda(
     >>> borda([["a", "b", "c"], ["b", "a", "c"], ["a", "c", "b"]]).scores
     {'a': 4.0, 'b': 0.0, 'c': -4.0}
 
+    With `short` or `points`, the scores are points for places, as in `positional.by_points`.
+
+    >>> borda([["a"], ["a"], ["b", "c", "a"]], short="modified").scores
+    {'a': 3.0, 'b': 3.0, 'c': 2.0}
+
     Raises:
         InputError: If g's row sums would put one voter's items out of that voter's own order.
     """
-    if isinstance(profile, Pairwise):
+    if short is not None or points is not None:
+        if not isinstance(as_g(g), Sign):
+            raise InputError("points go to places, not to values: leave out g, or short and points")
+        return by_points("borda", as_profile(profile), points, short, missing)
+    if isinstance(profile, Pairwise) or hasattr(profile, "is_directed"):
         tally = as_pairwise(profile, g, missing)
         items, options = tally.items, tally.options
         scores = tally.margin.sum(axis=1)

@@ -4,9 +4,20 @@ from typing import Any
 
 import numpy as np
 
+from rankagg.arrays import ROUNDING, Bools, Floats, Ints, is_whole
+from rankagg.errors import TooLargeError, check_choice
 from rankagg.gfunctions import GLike
-from rankagg.pairwise import as_pairwise
+from rankagg.pairwise import Pairwise, as_pairwise
+from rankagg.ranking import Ranking
 from rankagg.result import Consensus
+from rankagg.rules.ties import MAX_SHOWN, tiers
+from rankagg.tabular import Item
+from rankagg.tournament.sets import net_wins
+
+STRENGTHS = ("margin", "winning-votes")
+
+MAX_CHAIN_ITEMS = 5_000
+"""The most items for Schulze, split cycle and ranked pairs, whose time grows with the cube."""
 
 
 def copeland(profile: Any, g: GLike = "sign", missing: str | None = None) -> Consensus:
@@ -16,6 +27,109 @@ def copeland(profile: Any, g: GLike = "sign", missing: str | None = None) -> Con
     {'a': 2.0, 'b': -1.0, 'c': -1.0}
     """
     tally = as_pairwise(profile, g, missing)
-    beats = tally.margin > 0
-    scores = np.subtract(beats.sum(axis=1), beats.sum(axis=0), dtype=float)
+    scores = net_wins(tally.beats).astype(float)
     return Consensus.from_scores("copeland", tally.items, scores, tally.options)
+
+
+def minimax(
+    profile: Any, g: GLike = "sign", missing: str | None = None, *, strength: str = "margin"
+) -> Consensus:
+    """Rank items by their worst head-to-head defeat, mildest first. The unbeaten score 0.
+
+    A victory's `strength` is its `"margin"`, or the `"winning-votes"` on its side.
+
+    >>> minimax(4 * [["a", "b", "c"]] + 3 * [["b", "c", "a"]] + 2 * [["c", "a", "b"]]).scores
+    {'a': 1.0, 'b': 3.0, 'c': 5.0}
+    """
+    tally = as_pairwise(profile, g, missing)
+    return Consensus.from_scores(
+        "minimax",
+        tally.items,
+        victories(tally, strength).max(axis=0),
+        {**tally.options, "strength": strength},
+        noise=noise_of(tally),
+        higher_is_better=False,
+    )
+
+
+def schulze(
+    profile: Any, g: GLike = "sign", missing: str | None = None, *, strength: str = "margin"
+) -> Consensus:
+    """Put a above b if the strongest chain of victories from a to b beats the one back.
+
+    A chain is as strong as its weakest victory. O(n^3).
+
+    >>> schulze(4 * [["a", "b", "c"]] + 3 * [["b", "c", "a"]] + 2 * [["c", "a", "b"]])
+    <Consensus by schulze: a > b > c>
+    """
+    return _by_paths("schulze", as_pairwise(profile, g, missing), strength)
+
+
+def split_cycle(
+    profile: Any, g: GLike = "sign", missing: str | None = None, *, strength: str = "margin"
+) -> Consensus:
+    """Discard the weakest victory in every cycle, and rank by the victories that are left. O(n^3).
+
+    >>> split_cycle([["a", "b", "c"], ["b", "c", "a"], ["c", "a", "b"]]).winners
+    ['a', 'b', 'c']
+    """
+    return _by_paths("split-cycle", as_pairwise(profile, g, missing), strength)
+
+
+def victories(tally: Pairwise, strength: str) -> Floats:
+    """How strongly each item beats each other, and 0 where it does not."""
+    check_choice("strength", strength, STRENGTHS)
+    return np.where(tally.beats, tally.margin if strength == "margin" else tally.support, 0)
+
+
+def noise_of(tally: Pairwise) -> float:
+    """Margins that differ by no more than this are equal."""
+    return 0.0 if is_whole(tally.support) else ROUNDING * float(tally.support.max())
+
+
+def graded_victories(tally: Pairwise, strength: str) -> tuple[Ints, Floats]:
+    """Victories as small whole grades in order of strength, 0 for none, and each grade's size."""
+    if len(tally.items) > MAX_CHAIN_ITEMS:
+        raise TooLargeError(
+            f"{len(tally.items):,} items are too many for a rule that follows chains of victories "
+            f"(the limit is {MAX_CHAIN_ITEMS:,}). Use copeland, minimax or borda"
+        )
+    strengths = victories(tally, strength)
+    sizes = np.unique(strengths)
+    opens = np.diff(sizes, prepend=-np.inf) > noise_of(tally)
+    opens[1:2] = True
+    sizes = sizes[opens]
+    grades = np.searchsorted(sizes, strengths, "right") - 1
+    return grades.astype(np.min_scalar_type(len(sizes))), sizes
+
+
+def strongest_paths(grades: Ints) -> Ints:
+    """For each pair, the weakest link of the strongest chain from the one to the other."""
+    paths = grades.copy()
+    through = np.empty_like(paths)
+    for k in range(len(paths)):
+        np.maximum(paths, np.minimum(paths[:, k, None], paths[k], out=through), out=paths)
+    np.fill_diagonal(paths, 0)
+    return paths
+
+
+def _by_paths(rule: str, tally: Pairwise, strength: str) -> Consensus:
+    grades, sizes = graded_victories(tally, strength)
+    paths = strongest_paths(grades)
+    defeats = (paths if rule == "schulze" else grades) > paths.T
+    items, working = tally.items, {}
+    if len(items) <= MAX_SHOWN:
+        rows = zip(items, sizes[paths].tolist(), strict=True)
+        working = {
+            "strongest_paths": {item: dict(zip(items, row, strict=True)) for item, row in rows},
+            "overruled": named_pairs(tally, (grades > 0) & ~defeats),
+        }
+    ranking = Ranking.from_levels(items, tiers(defeats))
+    return Consensus(rule, ranking, {**tally.options, "strength": strength}, working=working)
+
+
+def named_pairs(tally: Pairwise, chosen: Bools) -> list[tuple[Item, Item, float]]:
+    """(winner, loser, margin) for the chosen cells, the largest margin first."""
+    items, margin = tally.items, tally.margin
+    pairs = [(items[i], items[j], float(margin[i, j])) for i, j in np.argwhere(chosen).tolist()]
+    return sorted(pairs, key=lambda pair: -pair[2])

@@ -1,0 +1,192 @@
+"""Judged panels, as in figure skating: the 6.0 system, and today's component scores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import ROUNDING, Floats, Ints, score_levels
+from rankagg.errors import InputError, check_choice
+from rankagg.pairwise import Pairwise
+from rankagg.profile import Profile, as_profile
+from rankagg.ranking import Ranking
+from rankagg.result import Consensus
+from rankagg.rules.ratings import SLACK, Marks, round_half_up, trimmed_mean
+from rankagg.rules.totals import weighted_sums
+from rankagg.tabular import Item, numbers
+from rankagg.tournament.sets import net_wins
+
+
+def ordinals(first: Any, second: Any, segment: str) -> Profile:
+    """Each judge's places, from the two marks of the 6.0 system.
+
+    The marks are added. Equal totals go to the first mark in the `"short"` program, and to the
+    second in the `"free"` skate. Skaters who are equal in both share the better place.
+
+    Args:
+        first: The technical marks: a Profile of ratings, or what `Profile.from_ratings` takes.
+        second: The presentation marks, by the same judges for the same skaters.
+        segment: `"short"` or `"free"`.
+
+    >>> ordinals([{"a": 5.8, "b": 5.7}], [{"a": 5.7, "b": 5.8}], "free").rankings()
+    [Ranking(['b', 'a'])]
+    """
+    check_choice("segment", segment, ("short", "free"))
+    panels = [m if isinstance(m, Profile) else Profile.from_ratings(m) for m in (first, second)]
+    items, judges = panels[0].items, panels[0].voters
+    one, two = (_by_judge(panel, items, judges) for panel in panels)
+    if one.shape != two.shape or (np.isnan(one) != np.isnan(two)).any():
+        raise InputError("each judge must give each skater both marks, or neither")
+    places = np.full(one.shape, np.nan)
+    for row, total, decider in zip(
+        places, one + two, one if segment == "short" else two, strict=True
+    ):
+        marked = ~np.isnan(total)
+        levels = _levels(total[marked], decider[marked])
+        row[marked] = np.searchsorted(np.sort(levels), levels) + 1
+    named = places if judges is None else dict(zip(judges, places, strict=True))
+    return Profile.from_ranks(named, items=items)
+
+
+def majority_placement(profile: Any, missing: str | None = None) -> Consensus:
+    """Rank skaters by the best place at or above which a majority puts them, which is their score.
+
+    Then the larger majority decides, then the lower sum of its ordinals, then that of all.
+
+    >>> majority_placement([["a", "b", "c"], ["b", "c", "a"], ["c", "b", "a"]]).scores
+    {'b': 2.0, 'c': 2.0, 'a': 3.0}
+    """
+    profile = as_profile(profile)
+    places = profile.tie_spans[0] + 1.0
+    panel = replace(profile, values=places, kind="ranks", higher_is_better=False)
+    marks = Marks(panel, profile.missing(missing)).sorted()
+    past_half = marks.through > marks.totals[marks.item] * (0.5 - SLACK)
+    place = np.full(marks.n, np.nan)
+    np.fmin.at(place, marks.item[past_half], marks.merit[past_half])
+    within = marks.weights * (marks.merit >= place[marks.item])
+    size, inner, total = (
+        np.bincount(marks.item, terms, marks.n)
+        for terms in (within, -within * marks.merit, -marks.weights * marks.merit)
+    )
+    judges = np.where(marks.totals, marks.totals, 1)
+    levels = _levels(np.nan_to_num(place, nan=-marks.n - 1), *([size, -inner, -total] / judges))
+    columns = {"majority": size, "majority_ordinals": inner, "all_ordinals": total}
+    return _placed(
+        "majority-placement", profile, levels, {"missing": marks.missing}, -place, columns
+    )
+
+
+def one_by_one(profile: Any, missing: str | None = None) -> Consensus:
+    """Rank skaters by head-to-head wins, with a half for a draw, and then by judges in favour.
+
+    A judge who ties two skaters is in favour of both.
+
+    >>> one_by_one([["a", "b", "c"], ["b", "c", "a"], ["c", "b", "a"]]).scores
+    {'b': 2.0, 'c': 1.0, 'a': 0.0}
+    """
+    profile = as_profile(profile)
+    tally = Pairwise.from_profile(profile, missing=missing)
+    wins = (net_wins(tally.beats) + np.count_nonzero(tally.met, axis=1)) / 2
+    in_favour = tally.met.sum(axis=1) - tally.support.sum(axis=0)
+    levels = _levels(wins, in_favour)
+    return _placed("one-by-one", profile, levels, tally.options, wins, {"in_favour": in_favour})
+
+
+def factored_placements(segments: Sequence[Any], factors: Sequence[float] = (0.5, 1)) -> Consensus:
+    """Rank skaters by the sum of their places times each segment's factor, the lowest first.
+
+    The last segment breaks ties. Skaters who stop early follow all who went further.
+
+    Args:
+        segments: In the order skated, each a Consensus, a Ranking, an order or `{skater: place}`.
+        factors: One for each segment.
+
+    >>> factored_placements([{"a": 4, "b": 2, "c": 1}, ["a", "b", "c"]]).scores
+    {'a': 3.0, 'b': 3.0, 'c': 3.5}
+    """
+    weights = numbers(factors, "factor")
+    if weights.shape != (len(segments),) or not ((weights > 0) & (weights < np.inf)).all():
+        raise InputError(f"give a factor above 0 for each of the {len(segments)} segments")
+    rounds = Profile.from_ranks(dict(enumerate(map(_places, segments))), weights=weights)
+    skated = ~np.isnan(table := rounds.table())
+    if (late := (skated[1:] & ~skated[:-1]).any(axis=0)).any():
+        raise InputError(f"{rounds.items[int(late.argmax())]!r} has no place in an earlier segment")
+    went, totals = skated.sum(axis=0), weighted_sums(rounds, rounds.values)
+    levels = _levels(went, -totals, -table[went - 1, np.arange(len(went))])
+    options = {"factors": weights.tolist()}
+    return _placed("factored-placements", rounds, levels, options, totals, {})
+
+
+def component_scores(components: Mapping[str, Any], factors: Any = 1.0) -> Consensus:
+    """Today's system: each component's trimmed mean times its factor, summed.
+
+    The mean and the product are each rounded half up to two decimals.
+
+    Args:
+        components: For each component, a Profile of ratings or what `Profile.from_ratings` takes.
+        factors: One number, or one for each component by name.
+
+    >>> marks = [{"a": mark} for mark in (9.25, 9.5, 9, 9, 9, 8.75, 9.25, 9.25, 8.5)]
+    >>> component_scores({"skills": marks}, 1.6).scores
+    {'a': 14.51}
+    """
+    parts = {}
+    for name, marks in components.items():
+        factor = factors.get(name) if isinstance(factors, Mapping) else factors
+        if not 0 < numbers(factor, "factor") < np.inf:
+            raise InputError(f"give a factor above 0 for the component {name!r}")
+        panel = marks if isinstance(marks, Profile) else Profile.from_ratings(marks)
+        means = trimmed_mean(panel, decimals=2).scores
+        scaled = round_half_up(np.array(list(means.values())) * factor, 2)
+        parts[name] = dict(zip(means, scaled.tolist(), strict=True))
+    sheet = Profile.from_ratings(parts)
+    if (blank := np.isnan(table := sheet.table())).any():
+        row, column = np.argwhere(blank)[0]
+        raise InputError(f"{sheet.items[column]!r} has no marks for {list(parts)[row]!r}")
+    totals, options = round_half_up(table.sum(axis=0), 2), {"factors": factors}
+    return Consensus.from_scores(
+        "components", sheet.items, totals, options, working={"columns": parts}
+    )
+
+
+def _levels(*keys: Floats) -> Ints:
+    """Levels by the first key, highest first, and within them by the next."""
+    levels = np.zeros(len(keys[0]), dtype=np.intp)
+    for key in keys:
+        within = score_levels(key, 16 * ROUNDING * float(np.abs(key).max(initial=0)))
+        levels = score_levels(-(levels * len(levels) + within))
+    return levels
+
+
+def _placed(
+    rule: str,
+    panel: Profile,
+    levels: Ints,
+    options: Mapping[str, Any],
+    points: Floats,
+    columns: Mapping[str, Floats],
+) -> Consensus:
+    named = {
+        name: dict(zip(panel.items, column.tolist(), strict=True))
+        for name, column in columns.items()
+    }
+    ranking = Ranking.from_levels(panel.items, levels)
+    return Consensus(rule, ranking, options, points, working={"columns": named} if named else {})
+
+
+def _places(segment: Any) -> Mapping[Item, float]:
+    if isinstance(segment, Mapping):
+        return segment
+    ranking = getattr(segment, "ranking", segment)
+    return (ranking if isinstance(ranking, Ranking) else Ranking(ranking)).ranks
+
+
+def _by_judge(panel: Profile, items: Sequence[Item], judges: Sequence[Any] | None) -> Floats:
+    """The marks as judges x items, in the order given."""
+    if set(panel.items) != set(items) or (judges and set(panel.voters or judges) != set(judges)):
+        raise InputError("the two sets of marks must name the same judges and the same skaters")
+    table = panel.table()[:, [panel.items.index(item) for item in items]]
+    if judges and panel.voters:
+        return table[[panel.voters.index(judge) for judge in judges]]
+    return table if panel.ballot_of is None else table[panel.ballot_of]

@@ -1,0 +1,59 @@
+"""Ballot papers that pass from choice to choice, for instant runoff and STV."""
+
+import numpy as np
+
+from rankagg.arrays import Bools, Floats, Ints, spans
+from rankagg.errors import check_choice
+from rankagg.profile import Profile
+
+EQUAL_RANKS = ("split", "exhaust")
+
+
+class Papers:
+    """A profile's choices, end to end. A count keeps one pointer into them for each ballot.
+
+    Each ballot ends with a choice numbered after the last item, which stands for nobody.
+
+    Attributes:
+        choices: The items chosen.
+        first: The pointer to each ballot's first choice.
+        with_equal_ranks: How many voters put two items level, other than in last place.
+    """
+
+    def __init__(self, profile: Profile, equal_ranks: str) -> None:
+        check_choice("policy for equal ranks", equal_ranks, EQUAL_RANKS)
+        self.nobody = nobody = len(profile.items)
+        above, sharing = profile.tie_spans
+        level = sharing > 1
+        unranked = level & (above + sharing == nobody)  # As good as left off the ballot.
+        void = level if equal_ranks == "exhaust" else unranked
+        ends = profile.offsets[1:]
+        self.choices = np.insert(np.where(void, nobody, profile.listed), ends, nobody)
+        self.first = profile.offsets[:-1] + np.arange(len(ends))
+        touched = np.searchsorted(ends, np.flatnonzero(level & ~unranked), "right")
+        self.with_equal_ranks = float(profile.weights[np.unique(touched)].sum())
+        self._level_with_next = None
+        if (level & ~void).any():
+            place = np.arange(len(above)) - profile.per_entry(profile.offsets[:-1])
+            left = np.where(void, 0, above + sharing - place - 1)
+            self._level_with_next = np.insert(left, ends, 0)
+
+    def passed_on(self, pointers: Ints, continuing: Bools, papers: Ints | None = None) -> Ints:
+        """The pointers, with `papers` (by default all) moved on to a continuing choice."""
+        passed = np.append(~continuing, False)
+        pointers = pointers.copy()
+        papers = np.flatnonzero(passed[self.choices[pointers]]) if papers is None else papers
+        while len(papers):
+            pointers[papers] += 1
+            papers = papers[passed[self.choices[pointers[papers]]]]
+        return pointers
+
+    def votes(self, pointers: Ints, values: Floats, continuing: Bools) -> Floats:
+        """The value on each item's pile, and last the value of the exhausted papers."""
+        if self._level_with_next is None:
+            return np.bincount(self.choices[pointers], values, self.nobody + 1)
+        widths = self._level_with_next[pointers] + 1
+        chosen = self.choices[spans(pointers, widths)]
+        counts = np.append(continuing, True)[chosen]
+        shares = values / np.add.reduceat(counts, np.cumsum(widths) - widths, dtype=float)
+        return np.bincount(chosen, shares.repeat(widths) * counts, self.nobody + 1)

@@ -1,0 +1,78 @@
+"""Rules that give points for places."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import ROUNDING, Floats, is_whole
+from rankagg.errors import InputError, check_choice
+from rankagg.profile import Profile, as_profile
+from rankagg.result import Consensus
+from rankagg.rules.totals import weighted_sums
+from rankagg.tabular import numbers
+
+SHORT_BALLOTS = ("average", "zero", "modified")
+
+
+def plurality(profile: Any) -> Consensus:
+    """Rank items by first choices. Items that share first place share the vote.
+
+    >>> plurality([["a", "b"], ["a"], [{"b", "c"}]]).scores
+    {'a': 2.0, 'b': 0.5, 'c': 0.5}
+    """
+    return replace(by_points("plurality", as_profile(profile), [1], "zero"), options={})
+
+
+def by_points(
+    rule: str,
+    profile: Profile,
+    points: Sequence[float] | None,
+    short: str | None,
+    missing: str | None = None,
+) -> Consensus:
+    """Add up points for places. Items that a ballot ties share the points of their places.
+
+    Args:
+        rule: The name that the result carries.
+        profile: The ballots.
+        points: For first place, second and so on; later places get 0. By default n - 1 down to 0,
+            or n down to 1 for `"modified"`.
+        short: On a ballot that lists k of n items, `"average"` shares the points left over among
+            the unlisted; `"zero"` gives them none; `"modified"` also gives the listed only the
+            last k of `points`. By default the first if `missing` is `"bottom"`, else the second.
+        missing: How to read an unlisted item.
+    """
+    n, lengths = len(profile.items), profile.lengths
+    usual = "average" if profile.missing(missing) == "bottom" else "zero"
+    short = usual if short is None else short
+    check_choice("convention for short ballots", short, SHORT_BALLOTS)
+    if short == "average" and missing == "ignore":
+        raise InputError("short='average' gives points to unlisted items, so it cannot ignore them")
+    vector = np.arange(n, 0.0, -1) - (short != "modified") if points is None else _vector(points)
+    vector = vector[:n]
+    through = np.concatenate([[0], np.cumsum(np.pad(vector, (0, n - len(vector))))])
+
+    above, sharing = profile.tie_spans
+    if short == "modified":
+        above = above + profile.per_entry(np.maximum(len(vector) - lengths, 0))
+    earned = (through[above + sharing] - through[above]) / sharing
+    unlisted = np.zeros(len(lengths))
+    if short == "average":  # Pay all as unlisted, and charge the listed back.
+        unlisted = (through[n] - through[lengths]) / np.maximum(n - lengths, 1) * (lengths > 0)
+    terms = earned - profile.per_entry(unlisted)
+    scores = weighted_sums(profile, terms) + unlisted @ profile.weights
+    exact = is_whole(2 * earned) and is_whole(2 * unlisted) and is_whole(profile.weights)
+    noise = 0.0 if exact else 16 * ROUNDING * np.abs(through).max() * profile.weights.sum()
+    options = {"short": short, **({} if points is None else {"points": vector.tolist()})}
+    return Consensus.from_scores(rule, profile.items, scores, options, noise=noise)
+
+
+def _vector(points: Sequence[float]) -> Floats:
+    vector = numbers(points, "entry of points")
+    if vector.ndim != 1 or not len(vector) or not np.isfinite(vector).all():
+        raise InputError("points is a list of numbers: for first place, for second, and so on")
+    if (np.diff(vector, append=0) > 0).any():
+        raise InputError("points start with first place, and may neither rise nor fall below 0")
+    return vector

@@ -1,0 +1,188 @@
+"""Rules that judge each item by its own marks: means, medians and majority judgment.
+
+They take ranks as marks too, with the lowest best. An item that nobody marked comes last, with no
+score. Under `missing="bottom"` a blank is the worst rating that anyone gave, or the next rank.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import ROUNDING, Floats, Ints, score_levels
+from rankagg.errors import InputError
+from rankagg.profile import Profile, as_profile
+from rankagg.ranking import Ranking
+from rankagg.result import Consensus
+from rankagg.rules.totals import weighted_medians
+
+SLACK = 1e-12
+"""Shares of the voters that differ by less than this are equal."""
+
+
+def mean(profile: Any, missing: str | None = None) -> Consensus:
+    """Rank items by their mean mark.
+
+    >>> mean(Profile.from_ratings([{"a": 5, "b": 4}, {"a": 1}])).scores
+    {'b': 4.0, 'a': 3.0}
+    """
+    marks = Marks(as_profile(profile), missing)
+    return marks.ranked("mean", marks.mean(marks.weights))
+
+
+def median(profile: Any, missing: str | None = None) -> Consensus:
+    """Rank items by their middle mark, or the mean of the middle two."""
+    marks = Marks(as_profile(profile), missing)
+    return marks.ranked("median", weighted_medians(marks.item, marks.merit, marks.weights, marks.n))
+
+
+def trimmed_mean(
+    profile: Any, missing: str | None = None, *, trim: int = 1, decimals: int | None = None
+) -> Consensus:
+    """Drop each item's `trim` highest and `trim` lowest marks, and rank by the mean of the rest.
+
+    An item with too few marks for that keeps its middle one or two. With `decimals`, the means are
+    rounded half up before they are compared.
+
+    >>> panel = Profile.from_ratings([[9.25], [9.5], [9], [9], [8.5]], items=["a"])
+    >>> trimmed_mean(panel, decimals=2).scores
+    {'a': 9.08}
+    """
+    for name, value in (("trim", trim), ("decimals", 0 if decimals is None else decimals)):
+        if not isinstance(value, int | np.integer) or value < 0:
+            raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}")
+    marks = Marks(as_profile(profile), missing).sorted()
+    totals = marks.totals[marks.item]
+    cut = np.minimum(trim, np.ceil(totals / 2 * (1 - SLACK)) - 1)
+    through = marks.through
+    kept = np.clip(through, cut, totals - cut) - np.clip(through - marks.weights, cut, totals - cut)
+    scores = marks.mean(np.where(kept > SLACK * totals, kept, 0))
+    scores = scores if decimals is None else round_half_up(scores, decimals)
+    return marks.ranked("trimmed-mean", scores, trim=trim, decimals=decimals)
+
+
+def majority_judgment(profile: Any, missing: str | None = None) -> Consensus:
+    """Rank items by the best mark that a majority gives or exceeds, which is their score.
+
+    Between items with the same one, the marks next to the middle decide, the worse side first
+    (Balinski and Laraki, 2007). Only items with the same spread of marks tie.
+
+    >>> majority_judgment(Profile.from_ratings([[1, 2], [3, 3], [5, 3]], items="ab"))
+    <Consensus by majority-judgment: b > a>
+    """
+    marks = Marks(as_profile(profile), missing).sorted()
+    shares = np.round(marks.through / marks.totals[marks.item] - 0.5, 12)
+    bounds = np.searchsorted(marks.item, np.arange(marks.n + 1)).tolist()
+    keys = [_outwards(marks.merit[a:b].tolist(), shares[a:b].tolist()) for a, b in pairwise(bounds)]
+    level = {key: k for k, key in enumerate(sorted(set(keys), reverse=True))}
+    grades = np.array([key[0] if key else np.nan for key in keys])
+    ranking = Ranking.from_levels(marks.profile.items, np.array([level[key] for key in keys]))
+    return replace(marks.ranked("majority-judgment", grades), ranking=ranking)
+
+
+def _outwards(grades: list[float], ends: list[float]) -> tuple[Any, ...]:
+    """A sort key: the majority grade, then each change of grade on the way out from the middle.
+
+    `ends` says where each grade ends, as a share of the voters past the middle. An early fall is
+    the worst that can come next, and an early rise the best.
+    """
+    if not grades:
+        return ()
+    changes = sorted(
+        (-end, -1, below) if end < 0 else (end, 1, above)
+        for end, (below, above) in zip(ends, pairwise(grades), strict=False)
+    )
+    middle = grades[sum(end < 0 for end in ends)]
+    return (middle, *((way, -way * distance, grade) for distance, way, grade in changes), (0,))
+
+
+def round_half_up(values: Floats, decimals: int) -> Floats:
+    """Round as on paper: a value that is a half but for float error goes away from zero.
+
+    >>> round_half_up(np.array([1.005, -0.125]), 2)
+    array([ 1.01, -0.13])
+    """
+    scale = 10.0 ** min(decimals, 100)
+    return np.sign(values) * np.floor(np.abs(values) * scale * (1 + ROUNDING) + 0.5) / scale
+
+
+class Marks:
+    """Every mark that counts: its `item`, its `merit` (higher is better) and its `weights`."""
+
+    item: Ints
+    merit: Floats
+    weights: Floats
+
+    def __init__(self, profile: Profile, missing: str | None) -> None:
+        self.profile, self.n = profile, len(profile.items)
+        self.missing = profile.missing(missing)
+        self.direction = 1 if profile.higher_is_better else -1
+        self.item, self.merit = profile.listed, self.direction * profile.values
+        self.weights = profile.per_entry(profile.weights)
+        if self.missing == "bottom" and len(self.item) and not profile.complete:
+            self._add_blanks()
+        if not self.weights.all():
+            self._take(np.flatnonzero(self.weights))
+
+    def _add_blanks(self) -> None:
+        """One more mark for each item and each value that a blank takes."""
+        profile, lengths = self.profile, self.profile.lengths
+        blanks = np.full(len(lengths), self.merit.min())
+        if profile.kind == "ranks":
+            worst = profile.values[profile.offsets[1:] - 1]
+            blanks = -np.maximum(np.floor(worst), lengths) - 1
+        merits, kind = np.unique(blanks, return_inverse=True)
+        voters = np.bincount(kind, profile.weights * (lengths > 0))
+        cells = profile.per_entry(kind) * self.n + self.item
+        everyone = voters.repeat(self.n)
+        absent = everyone - np.bincount(cells, self.weights, len(everyone))
+        self.item = np.concatenate([self.item, np.tile(np.arange(self.n), len(merits))])
+        self.merit = np.concatenate([self.merit, merits.repeat(self.n)])
+        self.weights = np.concatenate([self.weights, absent * (absent > SLACK * everyone)])
+
+    def _take(self, marks: Ints) -> None:
+        self.item, self.merit = self.item[marks], self.merit[marks]
+        self.weights = self.weights[marks]
+
+    def sorted(self) -> "Marks":
+        """Put the marks in order of item and then of merit, worst first, and merge equal ones."""
+        merits, grade = np.unique(self.merit, return_inverse=True)
+        cells, cell = np.unique(
+            self.item.astype(np.intp) * len(merits) + grade, return_inverse=True
+        )
+        self.item, grade = np.divmod(cells, max(len(merits), 1))
+        self.merit, self.weights = merits[grade], np.bincount(cell, self.weights)
+        return self
+
+    @cached_property
+    def totals(self) -> Floats:
+        """The weight of each item's marks."""
+        return np.bincount(self.item, self.weights, self.n)
+
+    @cached_property
+    def through(self) -> Floats:
+        """For sorted marks, the weight of each and of its item's worse ones."""
+        steps = self.weights.astype(float)
+        firsts = np.flatnonzero(np.diff(self.item)) + 1
+        steps[firsts] -= self.totals[self.item[firsts - 1]]
+        return steps.cumsum()
+
+    def mean(self, weights: Floats) -> Floats:
+        """Each item's mean merit under these weights. NaN where they are all 0."""
+        totals = np.bincount(self.item, weights, self.n)
+        shares = weights / np.where(totals, totals, 1)[self.item]
+        rough = np.bincount(self.item, self.merit * shares, self.n)
+        rest = np.bincount(self.item, (self.merit - rough[self.item]) * shares, self.n)
+        return np.where(totals, rough + rest, np.nan)  # The second pass takes out rounding error.
+
+    def ranked(self, rule: str, merits: Floats, **options: Any) -> Consensus:
+        """The result that ranks items by `merits`, and reports them on the marks' own scale."""
+        sizes = np.bincount(self.item, np.abs(self.merit) * self.weights / self.totals[self.item])
+        noise = ROUNDING * np.pad(sizes, (0, self.n - len(sizes)))
+        levels = score_levels(np.nan_to_num(merits, nan=-np.inf), noise)
+        shared = np.empty(self.n)
+        shared[levels] = self.direction * merits + 0.0
+        ranking = Ranking.from_levels(self.profile.items, levels)
+        return Consensus(rule, ranking, {"missing": self.missing, **options}, shared[levels])

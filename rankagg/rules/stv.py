@@ -1,0 +1,184 @@
+"""The single transferable vote, by rules 45 to 52 of the Scottish Local Government Elections Order.
+
+Votes are whole numbers of hundred-thousandths, so the arithmetic is exact.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rankagg.arrays import Bools, Floats, Ints, is_whole, score_levels
+from rankagg.errors import InputError, TooLargeError
+from rankagg.profile import Profile, as_profile
+from rankagg.ranking import Ranking
+from rankagg.result import Consensus
+from rankagg.rules.piles import Papers
+from rankagg.rules.ties import MAX_SHOWN, Lots, follow
+from rankagg.tabular import Item
+
+VOTE = 100_000
+MAX_VOTERS = 2**53 // VOTE
+
+
+def stv(
+    profile: Any, seats: int | None = None, *, tie_break: Sequence[Item] | None = None
+) -> Consensus:
+    """Fill `seats`: by default as many as the file says, or one.
+
+    The winners are those elected, and the ranking is by order of election and then of exclusion.
+    Equal votes are decided by earlier stages. Where the rules would then draw lots, `tie_break`
+    decides; without it every draw is followed, all who can be elected are winners, and
+    `working["tied"]` names those who depend on the draw. A paper ends where it ranks items level.
+
+    >>> result = stv(7 * [["a", "b"]] + 2 * [["b"]] + 3 * [["c"]], seats=2)
+    >>> result.winners, result.working["quota"], result.working["rounds"][1]["votes"]
+    (['a', 'b'], 5, {'a': 5.0, 'b': 3.99997, 'c': 3.0})
+    """
+    profile = as_profile(profile)
+    items, seats = profile.items, seats_to_fill(profile, seats)
+    count = _Count(profile, seats, Lots(items, tie_break))
+    follow(count.first_stage(), count.next_stages, _key, 10 * len(profile.weights), len(items) + 1)
+    ranking = Ranking.from_levels(items, score_levels(-count.best))
+    winners = [k for k in ranking.indices.tolist() if count.best[k] < seats]
+    working = {
+        "quota": count.quota // VOTE,
+        "valid": count.valid,
+        "rounds": count.rounds,
+        "tied": [items[k] for k in winners if count.can_lose[k]],
+        "with_equal_ranks": count.papers.with_equal_ranks,
+    }
+    options = {"seats": seats, "equal_ranks": "exhaust", **count.lots.options}
+    return _Council("stv", ranking, options, working=working, seated=len(winners))
+
+
+def seats_to_fill(data: Any, seats: int | None) -> int:
+    """The seats asked for, or else those that the file names, or else one."""
+    seats = data.source.get("seats") or 1 if seats is None else seats
+    if not isinstance(seats, Integral) or not 1 <= int(seats) <= len(data.items):
+        raise InputError(f"seats must be a whole number from 1 to {len(data.items)}, not {seats!r}")
+    return int(seats)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Council(Consensus):
+    """A result whose winners are the first `seated` of the ranking."""
+
+    seated: int = 1
+
+    @property
+    def winners(self) -> list[Item]:
+        return self.ranking.order[: self.seated]
+
+
+class _Stage(NamedTuple):
+    """The count at the end of a stage. `standing` ranks items by votes now, then before."""
+
+    pointers: Ints
+    values: Ints
+    votes: Floats
+    standing: Ints
+    continuing: Bools
+    elected: Bools
+    action: dict[str, Any]
+
+
+def _key(stage: _Stage) -> bytes:
+    live = stage.continuing | stage.elected
+    parts = stage.values, stage.votes, stage.continuing, score_levels(stage.standing[live])
+    return blake2b(b"".join(part.tobytes() for part in (*parts, live))).digest()
+
+
+class _Count:
+    """Follows the stages, and notes the best place that each item reaches and the first way."""
+
+    def __init__(self, profile: Profile, seats: int, lots: Lots) -> None:
+        if not is_whole(profile.weights):
+            raise InputError("STV counts whole papers: scale the weights up to whole numbers")
+        self.items, self.weights = profile.items, profile.weights
+        self.seats, self.lots = seats, lots
+        self.papers = Papers(profile, "exhaust")
+        self.is_valid = self.papers.choices[self.papers.first] != self.papers.nobody
+        self.valid = int(self.weights @ self.is_valid)
+        if self.valid > MAX_VOTERS:
+            raise TooLargeError(f"STV counts at most {MAX_VOTERS:,} papers, not {self.valid:,}")
+        self.quota = (self.valid // (seats + 1) + 1) * VOTE
+        self.best = np.full(len(self.items), len(self.items))
+        self.can_lose = np.zeros(len(self.items), dtype=bool)
+        self.finished = False
+        self.rounds: list[dict[str, Any]] = []
+
+    def first_stage(self) -> _Stage:
+        everyone = np.ones(len(self.items), dtype=bool)
+        pointers, values = self.papers.first, self.is_valid * VOTE
+        votes = self.papers.votes(pointers, values * self.weights, everyone)
+        return _Stage(pointers, values, votes, score_levels(votes[:-1]), everyone, ~everyone, {})
+
+    def next_stages(self, stage: _Stage) -> Iterator[_Stage]:
+        """Elect whom this stage elects, and then transfer a surplus or exclude, in every way."""
+        votes = stage.votes[:-1]
+        new = stage.continuing & (votes >= self.quota)
+        if (stage.continuing | stage.elected).sum() == self.seats:
+            new = stage.continuing
+        self._place(np.flatnonzero(new), votes, int(stage.elected.sum()))
+        stage = stage._replace(continuing=stage.continuing & ~new, elected=stage.elected | new)
+        if not self.finished:
+            self._record(stage, new)
+        left = np.flatnonzero(stage.continuing)
+        if stage.elected.sum() == self.seats:
+            self._place(left, votes, self.seats)
+            self.can_lose |= ~stage.elected
+            self.finished = True
+        elif len(over := np.flatnonzero(votes > self.quota)):
+            tied = over[stage.standing[over] == stage.standing[over].min()]
+            for pick in self.lots.picks(tied, favour=True):
+                yield self._transfer(stage, [pick], tied)
+        else:
+            tied = left[stage.standing[left] == stage.standing[left].max()]
+            staying = int(stage.elected.sum()) + len(left)
+            ways = [[pick] for pick in self.lots.picks(tied)]
+            if len(ways) > 1 and not votes[tied[0]] and staying - len(tied) >= self.seats:
+                ways = [tied.tolist()]  # They have no votes to pass on, so the order is moot.
+            for out in ways:
+                self.best[out] = np.minimum(self.best[out], staying - len(out))
+                yield self._transfer(stage, out, tied)
+
+    def _transfer(self, stage: _Stage, givers: list[int], tied: Ints) -> _Stage:
+        """Pass on the papers of an elected item at a reduced value, or of excluded ones in full."""
+        pile = np.flatnonzero(np.isin(self.papers.choices[stage.pointers], givers))
+        values, votes, continuing = stage.values, stage.votes.copy(), stage.continuing.copy()
+        continuing[givers] = False
+        names = [self.items[k] for k in givers]
+        action: dict[str, Any] = {"excluded": names}
+        votes[givers] = 0
+        if stage.elected[givers[0]]:
+            total, values = int(stage.votes[givers[0]]), values.copy()
+            values[pile] = values[pile].astype(object) * (total - self.quota) // total
+            action, votes[givers] = {"surplus_of": names[0]}, self.quota
+        if len(tied) > len(givers):
+            action["tied"] = [self.items[k] for k in tied]
+        pointers = self.papers.passed_on(stage.pointers, continuing, pile)
+        votes += self.papers.votes(pointers[pile], values[pile] * self.weights[pile], continuing)
+        standing = score_levels(-(score_levels(votes[:-1]) * len(votes) + stage.standing))
+        return _Stage(pointers, values, votes, standing, continuing, stage.elected, action)
+
+    def _place(self, group: Ints, votes: Floats, above: int) -> None:
+        places = above + np.searchsorted(np.sort(-votes[group]), -votes[group])
+        self.best[group] = np.minimum(self.best[group], places)
+
+    def _record(self, stage: _Stage, new: Bools) -> None:
+        live = stage.continuing | stage.elected
+        live = live if live.sum() <= MAX_SHOWN else stage.elected
+        shown = sorted(np.flatnonzero(live).tolist(), key=lambda k: -stage.votes[k])
+        self.rounds.append(
+            {
+                **stage.action,
+                "votes": {self.items[k]: float(stage.votes[k]) / VOTE for k in shown},
+                "exhausted": float(stage.votes[-1]) / VOTE,
+                "lost_to_rounding": (self.valid * VOTE - float(stage.votes.sum())) / VOTE,
+                "elected": [self.items[k] for k in shown if new[k]],
+            }
+        )

@@ -1,0 +1,110 @@
+"""Ties in a count: break them by an order that the caller gave, or follow every way out."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rankagg.arrays import Bools, Ints
+from rankagg.errors import InputError, TooLargeError
+from rankagg.tabular import Item, distinct
+
+State = TypeVar("State")
+
+MAX_BRANCHES = 50_000
+"""The most positions examined in following ties, on small inputs. Large ones count for more."""
+
+MAX_SHOWN = 100
+"""With more items than this, a rule's working leaves out what grows with their square."""
+
+
+def draw_order(items: Sequence[Item], rng: Any) -> list[Item]:
+    """The items in an order drawn by lot. The order in which they are given does not matter."""
+    try:
+        lots = np.random.default_rng(rng).permutation(len(items))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"a seed is a whole number, 0 or more, not {rng!r}") from error
+    by_name = sorted(items, key=repr)
+    return [by_name[k] for k in lots]
+
+
+def precedence(items: Sequence[Item], tie_break: Iterable[Item]) -> Ints:
+    """Each item's position in a tie-break order, which lists them all, most favoured first."""
+    if isinstance(tie_break, str | set | frozenset) or not isinstance(tie_break, Iterable):
+        raise InputError(f"tie_break is a list of the items, most favoured first: {tie_break!r}")
+    position = {item: k for k, item in enumerate(distinct(tie_break))}
+    if unknown := position.keys() - set(items):
+        raise InputError(f"the tie-break order names {min(unknown, key=repr)!r}, who is not here")
+    if absent := [item for item in items if item not in position]:
+        raise InputError(f"the tie-break order leaves out {absent[0]!r}: list all, or give a seed")
+    return np.array([position[item] for item in items])
+
+
+class Lots:
+    """Says which of some tied items a count may pick: one if there is an order, or else each."""
+
+    def __init__(self, items: Sequence[Item], tie_break: Sequence[Item] | None) -> None:
+        self.decisive = tie_break is not None
+        self.options = {"tie_break": tie_break} if self.decisive else {}
+        self._precedence = precedence(
+            items, sorted(items, key=repr) if tie_break is None else tie_break
+        )
+
+    def picks(self, tied: Ints, *, favour: bool = False) -> list[int]:
+        """The possible picks, the least favoured first unless the pick is a `favour`."""
+        ordered = tied[np.argsort(self._precedence[tied] * (1 if favour else -1))].tolist()
+        return ordered[:1] if self.decisive else ordered
+
+
+class Budget:
+    """Stops a search through ties that has grown too long."""
+
+    def __init__(self) -> None:
+        self._left = float(MAX_BRANCHES)
+
+    def spend(self, cells: float) -> None:
+        """Pay for one position, which takes about that many array cells to examine."""
+        self._left -= 1 + cells / 10_000
+        if self._left < 0:
+            raise TooLargeError(
+                "there are too many ties to follow every way of breaking them. Give a tie-break "
+                "order (--tie-break, tie_break=) or a seed to draw one (--seed, rng=)"
+            )
+
+
+def follow(
+    start: State,
+    successors: Callable[[State], Iterable[State]],
+    key: Callable[[State], Hashable],
+    cells: int,
+    longest: int,
+) -> None:
+    """Visit each state that a count can reach, depth first. States with one `key` are one.
+
+    A state takes about `cells` to examine, and one whole count has at most `longest` of them.
+    """
+    budget, seen = Budget(), set()
+    pending = [iter([start])]
+    visits = 0
+    while pending:
+        state = next(pending[-1], None)
+        if state is None:
+            pending.pop()
+            continue
+        if (visits := visits + 1) > longest:
+            budget.spend(cells)
+        if (name := key(state)) not in seen:
+            seen.add(name)
+            pending.append(iter(successors(state)))
+
+
+def tiers(defeats: Bools) -> Ints:
+    """0 for the undefeated, 1 for those whom only they defeat, and so on. There is no cycle."""
+    levels = np.zeros(len(defeats), dtype=np.intp)
+    above = defeats.sum(axis=0)
+    level = 0
+    while len(free := np.flatnonzero(above == 0)):
+        levels[free], above[free] = level, -1
+        above -= defeats[free].sum(axis=0)
+        level += 1
+    return levels
