@@ -1,0 +1,141 @@
+"""Fusing many queries. Ids become numbers here, so workers need only numpy."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import nullcontext
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from rankagg.arrays import Ints, spans
+from rankagg.fusion.recipe import Query, Recipe
+from rankagg.fusion.run import Run, cuts, offsets_of
+from rankagg.fusion.worker import Answer, answer_all
+
+Progress: TypeAlias = Callable[[str, int, int], object]
+"""Called with what is being done, how much is done, and how much there is."""
+
+TASKS = 64
+"""Queries are dealt out in at least this many tasks, so that workers finish together."""
+
+BLOCKS_AHEAD = 64
+"""How many blocks may wait for workers."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some queries, ready for any recipe.
+
+    A query's items count its docs from the highest id down, which is how trec_eval orders ties.
+
+    Attributes:
+        ids: The queries' ids.
+        queries: Their hits.
+        docs: Each query's docs in turn.
+        starts: Where each query's docs start.
+    """
+
+    ids: list[str]
+    queries: list[Query]
+    docs: pl.Series
+    starts: Ints
+
+    def run(self, answers: Sequence[Answer]) -> Run:
+        """The answers to these queries, with numbers turned back into ids."""
+        lengths = np.array([len(answer.items) for answer in answers])
+        rows = np.concatenate([answer.items for answer in answers]) + self.starts.repeat(lengths)
+        scores = np.concatenate([answer.scores for answer in answers])
+        return Run("fused", self.ids, offsets_of(lengths), self.docs.gather(rows), scores)
+
+
+def queries_of(runs: Iterable[Run]) -> list[str]:
+    """Every query of any run, in order of appearance."""
+    return list(dict.fromkeys(query for run in runs for query in run.queries))
+
+
+def blocks(runs: Sequence[Run], ids: list[str]) -> Iterator[Block]:
+    """The runs' hits for these queries. A run that lacks a query gives it an empty list."""
+    starts, lengths = np.zeros((2, len(ids), len(runs)), dtype=np.intp)
+    for k, run in enumerate(runs):
+        position = {query: at for at, query in enumerate(run.queries)}
+        at = np.array([position.get(query, -1) for query in ids], dtype=np.intp)
+        starts[:, k], lengths[:, k] = run.offsets[at], np.append(np.diff(run.offsets), 0)[at]
+    for first, end in cuts(offsets_of(lengths.sum(axis=1))):
+        yield _block(runs, ids[first:end], starts[first:end], lengths[first:end])
+
+
+def _block(runs: Sequence[Run], ids: list[str], starts: Ints, lengths: Ints) -> Block:
+    rows = [(run, spans(starts[:, k], lengths[:, k])) for k, run in enumerate(runs)]
+    run_by_run = offsets_of(lengths.T.ravel())[:-1].reshape(len(runs), -1)
+    by_query = spans(run_by_run.T.ravel(), lengths.ravel())
+    docs = pl.concat([run.docs.gather(own) for run, own in rows]).gather(by_query)
+    scores = np.concatenate([run.scores[own] for run, own in rows])[by_query]
+
+    sizes = lengths.sum(axis=1)
+    query = np.arange(len(ids)).repeat(sizes)
+    number = pl.col("doc").rank("dense", descending=True).over("query") - 1
+    frame = pl.DataFrame({"query": query, "doc": docs})
+    listed = frame.select(number.cast(pl.Int32)).to_series().to_numpy()
+    queries = [
+        Query(range(listed[hits].max(initial=-1) + 1), own, listed[hits], scores[hits])
+        for own, hits in zip(lengths, map(slice, *_bounds(sizes)), strict=True)
+    ]
+    firsts = offsets_of(np.array([len(each.items) for each in queries]))
+    distinct = np.empty(firsts[-1], dtype=np.intp)
+    distinct[firsts[query] + listed] = np.arange(len(listed))
+    return Block(ids, queries, docs.gather(distinct), firsts[:-1])
+
+
+def _bounds(sizes: Ints) -> tuple[list[int], list[int]]:
+    ends = np.cumsum(sizes)
+    return (ends - sizes).tolist(), ends.tolist()
+
+
+def answers(
+    jobs: Iterable[tuple[Block, Recipe]],
+    total: int,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    doing: str = "Fusing",
+) -> Iterator[tuple[Run, list[bool | None]]]:
+    """For each job in turn, its fused run and whether each query's answer is proved.
+
+    `total` is the number of queries in all the jobs.
+    """
+    pending: deque[tuple[Block, list[Future[list[Answer]]]]] = deque()
+    done = 0
+
+    def oldest() -> tuple[Run, list[bool | None]]:
+        nonlocal done
+        block, tasks = pending[0]
+        found: list[Answer] = []
+        for task in tasks:
+            found += task.result()
+            if progress:
+                progress(doing, done + len(found), total)
+        done += len(found)
+        pending.popleft()
+        return block.run(found), [answer.proved for answer in found]
+
+    pool: Any = nullcontext(executor) if executor else ThreadPoolExecutor(os.cpu_count())
+    with pool as workers:
+        try:
+            for block, recipe in jobs:
+                size = 1 if "time_limit" in recipe.options else max(1, total // TASKS)
+                pending.append((block, tasks := []))
+                for first, end in pairwise([*range(0, len(block.ids), size), None]):
+                    share = block.ids[first:end], block.queries[first:end]
+                    tasks.append(workers.submit(answer_all, recipe, *share))
+                while len(pending) > BLOCKS_AHEAD or (pending and pending[0][1][-1].done()):
+                    yield oldest()
+            while pending:
+                yield oldest()
+        finally:
+            for _, tasks in pending:
+                for task in tasks:
+                    task.cancel()

@@ -1,0 +1,173 @@
+"""Fusing the lists of one query."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rankagg.arrays import Floats
+from rankagg.errors import InputError
+from rankagg.fusion.hits import Getter, Hits, read_hits, unhashable
+from rankagg.fusion.recipe import Query, Recipe, directions, per_list
+from rankagg.profile import Profile
+from rankagg.ranking import Ranking
+from rankagg.result import Consensus
+from rankagg.rules.totals import weighted_sums
+from rankagg.tabular import Item
+
+SUMS = {"rrf": 0, "rbc": 0, "borda": 0, "combsum": 0, "isr": 1, "combmnz": 1, "combanz": -1}
+"""Rules that sum over lists, then multiply by this power of the weight that holds the hit."""
+
+
+class Contribution(NamedTuple):
+    """What one list did for one hit.
+
+    Attributes:
+        rank: The hit's midrank in the list, or None if it is absent.
+        score: The score or distance that the list gave it, if any.
+        points: The list's part of the fused score, if the rule is one of `SUMS`.
+    """
+
+    rank: float | None
+    score: float | None
+    points: float | None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Fused(Consensus):
+    """A Consensus over ids that remembers its lists. Iterating over it gives `hits`."""
+
+    lists: Mapping[Hashable, Hits]
+    profile: Profile
+    recipe: Recipe
+
+    @property
+    def hits(self) -> list[Any]:
+        """The objects that were passed in, best first. Of several with one id, the first given."""
+        objects: dict[Item, Any] = {}
+        for hits in reversed(list(self.lists.values())):
+            objects.update(zip(reversed(hits.ids), reversed(hits.objects), strict=True))
+        return [objects[each] for each in self.ranking.order]
+
+    def explain(self, hit: Item) -> dict[Hashable, Contribution]:
+        """Each list's contribution to the hit with this id.
+
+        >>> fuse({"bm25": {"a": 7, "b": 5}, "dense": ["b"]}, k=0).explain("b")["bm25"]
+        Contribution(rank=2.0, score=5.0, points=0.5)
+        """
+        if hit not in self.profile.items:
+            raise InputError(f"no list holds {hit!r}")
+        item = self.profile.items.index(hit)
+        ranks = self.profile.table(self.profile.midranks)[:, item].tolist()
+        contributions = {}
+        for k, (name, hits) in enumerate(self.lists.items()):
+            rank = None if np.isnan(ranks[k]) else ranks[k]
+            score = float(hits.scores[hits.ids.index(hit)]) if rank and hits.scored else None
+            points = None if self._points is None else float(self._points[k, item])
+            contributions[name] = Contribution(rank, score, points)
+        return contributions
+
+    @cached_property
+    def _points(self) -> Floats | None:
+        """Lists x items: the rule's scores when one list has all the weight, scaled back."""
+        if self.rule not in SUMS:
+            return None
+        profile = self.profile
+        alone = [replace(profile, weights=only) for only in np.eye(len(profile.weights))]
+        points = np.array([self.recipe.consensus(each).points for each in alone])
+        if self.rule != "borda":
+            points[np.isnan(profile.table())] = 0
+        holders = weighted_sums(profile)
+        factors = np.where(holders > 0, holders, 1) ** SUMS[self.rule]
+        return points * profile.weights[:, None] * factors
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.hits)
+
+    def __len__(self) -> int:
+        return len(self.ranking)
+
+
+def fuse(
+    lists: Any,
+    rule: str = "rrf",
+    weights: Any = None,
+    *,
+    key: Getter | Sequence[Getter | None] | None = None,
+    score: Getter | Sequence[Getter | None] | None = None,
+    higher_is_better: Any = True,
+    norm: Any = None,
+    depth: int | None = None,
+    top_k: int | None = None,
+    local: bool = False,
+    **options: Any,
+) -> Fused:
+    """Merge several lists of hits for one query.
+
+    `weights`, `key`, `score`, `higher_is_better` and `norm` each take one value for all lists, a
+    sequence with one for each, or a mapping by name.
+
+    Args:
+        lists: The lists, or `{name: list}`. Each holds ids (best first), `{id: score}`,
+            `(id, score)` pairs, or objects. A hit that a list repeats counts once, at its best.
+        rule: Any rule that `aggregate` knows.
+        weights: A weight of k counts as k copies of the list.
+        key: Gets an object's id: a function, or the name of a field or attribute.
+        score: Gets an object's score likewise. Without it, objects are taken best first.
+        higher_is_better: False for distances.
+        norm: `"min-max"`, `"max"`, `"sum"`, `"z-score"`, `"rank"` or `"none"`.
+        depth: Read only this many hits of each list, and those that tie with the last.
+        top_k: Return at most this many hits. Tied hits come in order of first appearance.
+        local: Finish with local Kemenization.
+        options: For the rule, such as `k`, `g` or `time_limit`, which is 1 second unless given.
+
+    >>> fuse([["a", "b", "c"], {"c": 0.9, "b": 0.7, "d": 0.1}], top_k=2).hits
+    ['c', 'b']
+    """
+    if isinstance(lists, str | bytes) or not isinstance(lists, Iterable):
+        raise InputError(f"expected several lists of hits, not {lists!r}; fuse_runs opens files")
+    named = lists if isinstance(lists, Mapping) else dict(enumerate(lists))
+    names = list(named)
+    recipe = Recipe.of(names, rule, weights, norm, depth, top_k, local, **options)
+    getters = zip(per_list(key, names, "key"), per_list(score, names, "score"), strict=True)
+    read = {}
+    for name, getter in zip(names, getters, strict=True):
+        try:
+            read[name] = read_hits(named[name], *getter)
+        except InputError as error:
+            raise InputError(f"lists[{name!r}]: {error}") from None
+    profile = recipe.profile(_query(list(read.values()), directions(higher_is_better, names)))
+    fields = vars(recipe.consensus(profile))
+    if top_k is not None:
+        fields = fields | _top(fields["ranking"], fields["points"], top_k)
+    return Fused(**fields, lists=read, profile=profile, recipe=recipe)
+
+
+def _query(lists: list[Hits], higher_is_better: list[bool]) -> Query:
+    ids = list(chain.from_iterable(hits.ids for hits in lists))
+    try:
+        position = dict(zip(dict.fromkeys(ids), count()))
+    except TypeError as error:
+        raise unhashable(error) from None
+    scores = [
+        hits.scores if higher or not hits.scored else -hits.scores
+        for hits, higher in zip(lists, higher_is_better, strict=True)
+    ]
+    return Query(
+        list(position),
+        np.array([len(hits.ids) for hits in lists], dtype=np.intp),
+        np.fromiter(map(position.__getitem__, ids), np.intp, len(ids)),
+        np.concatenate(scores or [np.zeros(0)]),
+        any(hits.scored for hits in lists),
+    )
+
+
+def _top(ranking: Ranking, points: Floats | None, top_k: int) -> dict[str, Any]:
+    best = ranking.indices[:top_k]
+    return {
+        "ranking": Ranking.from_levels([ranking.items[k] for k in best], ranking.levels[best]),
+        "points": None if points is None else points[best],
+    }

@@ -1,0 +1,164 @@
+"""How the lists of one query become a ranking. One query and many share this."""
+
+import inspect
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from rankagg.arrays import Floats, Ints
+from rankagg.errors import InputError
+from rankagg.profile import Profile
+from rankagg.ranking import Ranking
+from rankagg.registry import aggregate, find_rule, options_of
+from rankagg.result import Consensus, plain
+from rankagg.rules.local import local_kemeny
+from rankagg.rules.norms import normalized
+from rankagg.tabular import Item, numbers
+
+SECONDS_A_QUERY = 1.0
+"""The default `time_limit` of a rule that searches."""
+
+
+class Query(NamedTuple):
+    """All lists' hits, end to end. Higher scores are better, and hits may come in any order.
+
+    Attributes:
+        items: The distinct hits.
+        lengths: How many hits each list has.
+        listed: Each hit's position in `items`.
+        scores: Each hit's score.
+        scored: Whether any list had scores of its own, and not only an order.
+    """
+
+    items: Sequence[Item]
+    lengths: Ints
+    listed: Ints
+    scores: Floats
+    scored: bool = True
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A rule and its settings, as `rankagg.fuse` describes them. Build one with `of`."""
+
+    rule: str
+    weights: Floats
+    norm: str | list[str] | None
+    depth: int | None
+    top_k: int | None
+    local: bool
+    options: Mapping[str, Any]
+
+    @classmethod
+    def of(
+        cls,
+        names: Sequence[Hashable],
+        rule: str = "rrf",
+        weights: Any = None,
+        norm: Any = None,
+        depth: int | None = None,
+        top_k: int | None = None,
+        local: bool = False,
+        **options: Any,
+    ) -> Self:
+        """Check the settings for lists with these names, and fill in the defaults."""
+        for option, count, least in (("depth", depth, 1), ("top_k", top_k, 0)):
+            if count is not None and not (isinstance(count, Integral) and count >= least):
+                raise InputError(f"{option} must be a whole number, {least} or more, not {count!r}")
+        if norm is not None and not isinstance(norm, str):
+            norm = per_list(norm, names, "norm")
+        options = _defaults(rule) | options
+        if norm is not None and "norm" in options_of(rule):
+            options["norm"], norm = norm, None
+        return cls(rule, _weights(weights, names), norm, depth, top_k, local, options)
+
+    def profile(self, query: Query) -> Profile:
+        """The lists as ballots: best first, each hit once, and cut to `depth`."""
+        items, lengths, listed, scores, scored = query
+        lists = np.arange(len(lengths)).repeat(lengths)
+        if ((scores[1:] > scores[:-1]) & (lists[1:] == lists[:-1])).any():
+            order = np.lexsort((-scores, lists))
+            listed, scores = listed[order], scores[order]
+        cells = lists * len(items) + listed
+        ascending = np.sort(cells)
+        if (ascending[1:] == ascending[:-1]).any():
+            firsts = np.sort(np.unique(cells, return_index=True)[1])
+            lists, listed, scores = lists[firsts], listed[firsts], scores[firsts]
+        edges = np.arange(len(lengths) + 1)
+        offsets = lists.searchsorted(edges)
+        if not scored:
+            scores = lengths[lists] + 1 - scores
+        kind: Any = "ratings" if scored else "ranks"
+        profile = Profile(items, offsets, listed, scores, self.weights, kind, scored)
+        if self.depth is not None:
+            kept = profile.tie_spans[0] < self.depth
+            left, listed = np.unique(listed[kept], return_inverse=True)
+            items, offsets = [items[k] for k in left.tolist()], lists[kept].searchsorted(edges)
+            profile = Profile(items, offsets, listed, scores[kept], self.weights, kind, scored)
+        if self.norm is not None:
+            scores = normalized(profile, self.norm)[0]
+            profile = replace(profile, values=scores, kind="ratings", higher_is_better=True)
+        return profile
+
+    def consensus(self, profile: Profile) -> Consensus:
+        """The rule's answer, before any cut to `top_k`."""
+        if not profile.items:
+            return Consensus(self.rule, Ranking.from_levels((), np.zeros(0, dtype=np.intp)))
+        consensus = aggregate(profile, self.rule, **self.options)
+        if self.local:
+            return local_kemeny(profile, consensus, self.options.get("missing", "bottom"))
+        return consensus
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings as JSON data, under the names that `fuse` takes."""
+        settings = {name: value for name, value in vars(self).items() if value is not None}
+        options = settings.pop("options")
+        return plain(settings | options)
+
+
+def per_list(setting: Any, names: Sequence[Hashable], what: str) -> list[Any]:
+    """A setting for each list, from one for all, a sequence, or a mapping by name."""
+    if isinstance(setting, Mapping):
+        if setting.keys() != set(names):
+            raise InputError(f"give one {what} for each of {', '.join(map(repr, names))}")
+        return [setting[name] for name in names]
+    if isinstance(setting, str) or not hasattr(setting, "__iter__"):
+        return [setting] * len(names)
+    if len(setting := list(setting)) != len(names):
+        raise InputError(f"give one {what} for each of the {len(names)} lists, not {len(setting)}")
+    return setting
+
+
+def directions(higher_is_better: Any, names: Sequence[Hashable]) -> list[bool]:
+    """Whether each list holds scores, and not distances."""
+    found = per_list(higher_is_better, names, "higher_is_better")
+    if any(each not in (True, False) for each in found):
+        raise InputError("higher_is_better must be True for scores, or False for distances")
+    return found
+
+
+def _weights(weights: Any, names: Sequence[Hashable]) -> Floats:
+    if weights is None:
+        return np.ones(len(names))
+    found = numbers(per_list(weights, names, "weight"), "weight")
+    if found.ndim != 1 or not all(0 <= weight < np.inf for weight in found.tolist()):
+        raise InputError("each weight must be a finite number, 0 or more")
+    if len(found) and not found.any():
+        raise InputError("at least one weight must be above 0")
+    return found
+
+
+@cache
+def _defaults(rule: str) -> dict[str, Any]:
+    """Where a rule leaves it open, a hit that a list lacks is below all that it has."""
+    parameters = inspect.signature(find_rule(rule)).parameters
+    defaults: dict[str, Any] = {}
+    if "missing" in parameters and parameters["missing"].default is None:
+        defaults["missing"] = "bottom"
+    if "time_limit" in parameters:
+        defaults["time_limit"] = SECONDS_A_QUERY
+    return defaults

@@ -1,0 +1,151 @@
+"""Scoring runs against judgments. ir-measures computes every measure."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rankagg.arrays import ROUNDING, Floats
+from rankagg.errors import InputError, import_extra
+from rankagg.fusion.batch import queries_of
+from rankagg.fusion.run import Run
+from rankagg.io.runs import FusedRun, read_qrels, read_runs
+from rankagg.result import plain
+
+MEASURES = ("AP", "nDCG@10")
+
+
+class QueryScores(NamedTuple):
+    """`scores[s, q]` is the score of system `systems[s]` on query `queries[q]`."""
+
+    systems: list[str]
+    queries: list[str]
+    scores: Floats
+
+
+class Judge:
+    """Scores runs on the judged queries that any of `runs` has. A query left out scores 0."""
+
+    def __init__(self, runs: Iterable[Run], qrels: Any, measures: str | Sequence[str]) -> None:
+        self._library = import_extra("ir_measures", "ir")
+        names = [measures] if isinstance(measures, str) else measures
+        self.measures = list(dict.fromkeys(map(self._measure, names)))
+        self._qrels, asked = read_qrels(qrels), queries_of(runs)
+        self.queries = [query for query in asked if query in self._qrels]
+        if not self.queries:
+            raise InputError(
+                f"no query of the runs is judged: they have ids such as {asked[:3]}, and the qrels "
+                f"have {list(self._qrels)[:3]}"
+            )
+        self._column = {query: k for k, query in enumerate(self.queries)}
+
+    def scores(self, parts: Iterable[Run]) -> Floats:
+        """Measures x queries, for a run given in parts."""
+        scores = np.zeros((len(self.measures), len(self.queries)))
+        for part in parts:
+            hits = {q: own for q, own in part.nested().items() if own and q in self._column}
+            qrels = {query: self._qrels[query] for query in hits}
+            for found in self._library.iter_calc(self.measures, qrels, hits) if hits else ():
+                row = self.measures.index(found.measure)
+                scores[row, self._column[found.query_id]] = found.value
+        return scores
+
+    def score(self, run: Run) -> Floats:
+        """Measures x queries. A fused run scores as its TREC file does."""
+        fused = isinstance(run, FusedRun)
+        return self.scores(part.for_trec_eval() if fused else part for part in run.parts())
+
+    def _measure(self, name: str) -> Any:
+        """A measure by its name in ir-measures, in any letter case, or in trec_eval."""
+        library = self._library
+        spelling = {known.lower(): known for known in library.measures.registry}
+        spelt = re.sub(r"^\w+", lambda word: spelling.get(word[0].lower(), word[0]), str(name))
+        try:
+            try:
+                measure = library.parse_measure(spelt)
+            except (NameError, ValueError):
+                (measure,) = library.parse_trec_measure(name)
+            if measure.params.get("cutoff", 1) < 1:
+                raise ValueError("its cutoff must be 1 or more")
+            library.evaluator([measure], {"query": {"doc": 1}})
+        except (ValueError, AssertionError, KeyError, TypeError) as error:
+            raise InputError(
+                f"cannot use the measure {name!r} ({str(error).splitlines()[0]}): name one as "
+                "ir-measures does, such as AP, nDCG@10, RR@10 or 'P(rel=2)@10'"
+            ) from None
+        return measure
+
+
+def per_query_scores(runs: Any, qrels: Any, measure: str = "AP") -> QueryScores:
+    """Each run's score on each judged query that any run has.
+
+    Runs and qrels are paths, nested dicts or frames, as for `fuse_runs`.
+    """
+    runs = read_runs(runs)
+    judge = Judge(runs, qrels, measure)
+    scores = np.array([judge.score(run)[0] for run in runs])
+    return QueryScores([run.name for run in runs], judge.queries, scores)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """A fused run beside its inputs.
+
+    Attributes:
+        measures: The measures' names.
+        queries: The judged queries.
+        inputs: For each input, its scores as measures x queries.
+        fused: The fused run's scores, likewise.
+    """
+
+    measures: list[str]
+    queries: list[str]
+    inputs: Mapping[str, Floats]
+    fused: Floats
+
+    @classmethod
+    def of(cls, judge: Judge, runs: Iterable[Run], fused: Floats) -> "Evaluation":
+        """Score the inputs of a fused run whose own scores are known."""
+        inputs = {run.name: judge.score(run) for run in runs}
+        return cls(list(map(str, judge.measures)), judge.queries, inputs, fused)
+
+    def pvalues(self, name: str) -> Floats:
+        """For each measure, the two-sided paired t-test of the fused run against this input."""
+        from scipy.special import stdtr
+
+        gains, count = self.fused - self.inputs[name], len(self.queries)
+        gains[np.abs(gains) < ROUNDING] = 0
+        if count < 2:
+            return np.full(len(self.measures), np.nan)
+        with np.errstate(all="ignore"):
+            t = gains.mean(axis=1) / gains.std(axis=1, ddof=1) * np.sqrt(count)
+        return 2 * stdtr(count - 1, -np.abs(np.nan_to_num(t)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The means and p-values as JSON data."""
+
+        def by_measure(values: Floats) -> dict[str, float]:
+            return dict(zip(self.measures, values, strict=True))
+
+        inputs = {
+            name: {"mean": by_measure(own.mean(axis=1)), "pvalue": by_measure(self.pvalues(name))}
+            for name, own in self.inputs.items()
+        }
+        fused = by_measure(self.fused.mean(axis=1))
+        return plain({"queries": len(self.queries), "fused": fused, "inputs": inputs})
+
+
+def evaluate(
+    fused: FusedRun,
+    runs: Any,
+    qrels: Any,
+    measures: str | Sequence[str] = MEASURES,
+    *,
+    higher_is_better: Any = True,
+) -> Evaluation:
+    """Score a fused run and the runs that it came from."""
+    runs = read_runs(runs, higher_is_better)
+    judge = Judge(runs, qrels, measures)
+    return Evaluation.of(judge, runs, judge.score(fused))

@@ -1,0 +1,173 @@
+"""Runs and qrels from files, nested dicts and frames."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rankagg.errors import InputError
+from rankagg.fusion.batch import Progress
+from rankagg.fusion.hits import read_hits
+from rankagg.fusion.recipe import directions
+from rankagg.fusion.run import Run, offsets_of
+from rankagg.io.files import PathLike, read_bytes, read_text, suffix_of
+from rankagg.io.runs.trec import QRELS, RUN, Layout, read_lines
+
+COLUMNS = {
+    "query": ("qid", "q_id", "query_id", "query-id", "topic", "query"),
+    "doc": ("docno", "doc_id", "docid", "corpus-id", "doc"),
+    "score": ("score", "label", "relevance", "rel"),
+}
+"""What frames call each column, as in PyTerrier, ranx, ir-measures and BEIR. The first wins."""
+
+SUFFIXES = (".run", ".trec", ".txt", ".res", ".tsv", ".json", ".parquet")
+"""These are left off a run's name."""
+
+FILES_AT_ONCE = 2
+
+
+def read_runs(
+    sources: Any, higher_is_better: Any = True, progress: Progress | None = None
+) -> list[Run]:
+    """Read a list of runs, or `{name: run}`. Distances are negated, so that higher is better."""
+    if isinstance(sources, str | os.PathLike | Run) or hasattr(sources, "columns"):
+        sources = [sources]
+    if not isinstance(sources, Iterable):
+        raise InputError(f"expected a list of runs, not {sources!r}")
+    if isinstance(sources, Mapping):
+        names, sources = list(map(str, sources)), list(sources.values())
+    else:
+        names = _names(sources := list(sources))
+    if not sources:
+        raise InputError("there are no runs")
+    higher = directions(higher_is_better, names)
+    runs: list[Run] = []
+    with ThreadPoolExecutor(FILES_AT_ONCE) as pool:
+        for run in pool.map(read_run, sources, names):
+            runs.append(run if higher[len(runs)] else replace(run, scores=-run.scores))
+            if progress:
+                progress("Reading", len(runs), len(sources))
+    return runs
+
+
+def read_run(source: Any, name: str = "run", layouts: Mapping[int, Layout] = RUN) -> Run:
+    """Read a TREC, JSON or Parquet file, `{query: {doc: score}}`, or a frame."""
+    if isinstance(source, Run):
+        return Run(name, source.queries, source.offsets, source.docs, source.scores)
+    if isinstance(source, Mapping):
+        return _from_nested(source.items(), name, name)
+    if hasattr(source, "columns"):
+        return Run.from_frame(name, _columns(source, name))
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"{name}: expected a path, a dict or a frame, not {source!r:.60}")
+    if suffix_of(source) == ".json":
+        return _from_nested(_json_queries(source), name, source)
+    if suffix_of(source) in (".parquet", ".parq"):
+        return Run.from_frame(name, _columns(_parquet(source), source))
+    return Run.from_frame(name, read_lines(source, layouts))
+
+
+def read_qrels(source: Any) -> dict[str, dict[str, int]]:
+    """Read judgments in any form that a run can have, as `{query: {doc: relevance}}`."""
+    judged = read_run(source, "qrels", QRELS)
+    if len(odd := np.flatnonzero((judged.scores % 1 != 0) | (np.abs(judged.scores) > 1e6))):
+        query, doc, grade, _ = judged.to_frame().row(int(odd[0]))
+        raise InputError(
+            f"{source if isinstance(source, str | os.PathLike) else 'qrels'}, query {query}, doc "
+            f"{doc}: the relevance {grade:g} must be a whole number, at most a million"
+        )
+    nested = replace(judged, scores=judged.scores.astype(int)).nested()
+    return {query: grades for query, grades in nested.items() if grades}  # type: ignore[misc]
+
+
+def _names(sources: list[Any]) -> list[str]:
+    """Files are named without their folders and suffixes, unless that makes two names equal."""
+    short, full = [], []
+    for k, source in enumerate(sources, 1):
+        if isinstance(source, str | os.PathLike):
+            file = Path(Path(source).name.removesuffix(".gz"))
+            short.append(file.stem if file.suffix.lower() in SUFFIXES else file.name)
+            full.append(os.fspath(source))
+        else:
+            short.append(source.name if isinstance(source, Run) else f"run {k}")
+            full.append(short[-1])
+    names = short if len(set(short)) == len(short) else full
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name} ({k})" for k, name in enumerate(names, 1)]
+
+
+class _Pairs(list[tuple[str, Any]]):
+    """A JSON object with all its members, even those that share a key."""
+
+
+def _json_queries(path: PathLike) -> Iterable[tuple[str, Any]]:
+    try:
+        queries = json.loads(read_text(path), object_pairs_hook=_Pairs)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: this is not JSON ({error.msg})") from None
+    except RecursionError:
+        raise InputError(f"{path}: it is nested too deeply") from None
+    if not isinstance(queries, _Pairs):
+        raise InputError(f'{path}: expected {{"query": {{"doc": score}}}}')
+    return queries
+
+
+def _from_nested(queries: Iterable[tuple[Any, Any]], name: str, where: PathLike) -> Run:
+    docs: dict[str, Sequence[Any]] = {}
+    scores = [np.zeros(0)]
+    for query, given in queries:
+        try:
+            if str(query) in docs:
+                raise InputError("it appears twice")
+            hits = read_hits(given)
+            docs[str(query)] = hits.ids
+        except InputError as error:
+            raise InputError(f"{where}, query {query}: {error}") from None
+        scores.append(hits.scores)
+    offsets = offsets_of(np.array([len(own) for own in docs.values()]))
+    try:
+        ids = pl.Series(list(map(str, chain(docs, *docs.values()))), dtype=pl.String)
+    except UnicodeError as error:
+        raise InputError(f"{where}: the id {error.args[1]!a} is not valid text") from None
+    return Run(name, list(docs), offsets, ids[len(docs) :], np.concatenate(scores))
+
+
+def _parquet(path: PathLike) -> pl.DataFrame:
+    try:
+        return pl.read_parquet(read_bytes(path))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"{path}: this is not Parquet ({error})") from None
+
+
+def _columns(data: Any, where: PathLike) -> pl.DataFrame:
+    """The columns `query`, `doc` and `score` of any frame, checked."""
+    import narwhals
+
+    frame = narwhals.from_native(data, eager_only=True)
+    have = {str(column).lower(): column for column in frame.columns}
+    columns = {}
+    for role, names in COLUMNS.items():
+        if not (name := next((have[name] for name in names if name in have), None)):
+            raise InputError(f"{where}: it needs a column named one of {', '.join(names)}")
+        column = frame.get_column(name)
+        if role != "score" and column.dtype.is_float() and not column.is_null().any():
+            raise InputError(f"{where}: the ids in {name} are floats: make them text or integers")
+        if len(blank := column.is_null().arg_true()):
+            raise InputError(f"{where}, row {blank[0] + 1}: {name} is blank")
+        kind = pl.Float64 if role == "score" else pl.String
+        try:
+            own = column.to_native() if isinstance(data, pl.DataFrame) else column.to_list()
+            columns[role] = pl.Series(own, strict=False).cast(kind, strict=role != "score")
+        except (pl.exceptions.PolarsError, TypeError):
+            raise InputError(f"{where}: column {name} cannot hold {column.dtype}") from None
+    if len(faults := (~columns["score"].is_finite().fill_null(False)).arg_true()):
+        raise InputError(f"{where}, row {faults[0] + 1}: the score must be a finite number")
+    return pl.DataFrame(columns)

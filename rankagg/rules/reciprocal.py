@@ -1,0 +1,61 @@
+"""Rules that pay an item less the further down a list it is, and nothing if it is absent.
+
+Tied entries share their midrank. Time is linear in the ballots, plus one sort of the items.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import ROUNDING, Floats
+from rankagg.errors import InputError
+from rankagg.profile import Profile, as_profile
+from rankagg.result import Consensus
+from rankagg.rules.totals import weighted_sums
+
+
+def rrf(profile: Any, k: float = 60) -> Consensus:
+    """Reciprocal rank fusion: the sum of 1 / (k + rank).
+
+    Cormack, Clarke and Büttcher (2009).
+
+    >>> rrf([["a", "c"], ["b", "c"]], k=0).scores
+    {'a': 1.0, 'c': 1.0, 'b': 1.0}
+    """
+    if not 0 <= k < np.inf:
+        raise InputError(f"k must be 0 or more, not {k}")
+    profile = as_profile(profile)
+    return _ranked("rrf", profile, weighted_sums(profile, 1 / (k + profile.midranks)), k=k)
+
+
+def isr(profile: Any) -> Consensus:
+    """Inverse square rank: the sum of 1 / rank², times the number of lists that hold the item.
+
+    Mourão, Martins and Magalhães (2015).
+
+    >>> isr([["a", "b"], ["b"]]).scores
+    {'b': 2.5, 'a': 1.0}
+    """
+    profile = as_profile(profile)
+    sums = weighted_sums(profile, 1 / profile.midranks**2)
+    return _ranked("isr", profile, sums * weighted_sums(profile))
+
+
+def rbc(profile: Any, phi: float = 0.95) -> Consensus:
+    """Rank-biased centroids: the sum of (1 - phi) phi^(rank - 1).
+
+    `phi` is the chance that a reader goes on to the next item. Bailey, Moffat, Scholer and
+    Thomas (2017).
+
+    >>> rbc([["a", "b"], ["b"]], phi=0.5).scores
+    {'b': 0.75, 'a': 0.5}
+    """
+    if not 0 < phi < 1:
+        raise InputError(f"phi must lie between 0 and 1, not {phi}")
+    profile = as_profile(profile)
+    terms = (1 - phi) * phi ** (profile.midranks - 1)
+    return _ranked("rbc", profile, weighted_sums(profile, terms), phi=phi)
+
+
+def _ranked(rule: str, profile: Profile, scores: Floats, **options: float) -> Consensus:
+    return Consensus.from_scores(rule, profile.items, scores, options, noise=ROUNDING * scores)

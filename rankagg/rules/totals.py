@@ -1,0 +1,36 @@
+"""From a number for each entry of a profile to a number for each item."""
+
+import numpy as np
+
+from rankagg.arrays import ROUNDING, Floats, Ints
+from rankagg.profile import Profile
+
+
+def weighted_sums(profile: Profile, terms: Floats | float = 1.0) -> Floats:
+    """Each item's sum over the ballots that list it. By default, the weight of those ballots."""
+    weighted = terms * profile.per_entry(profile.weights)
+    return np.bincount(profile.listed, weighted, len(profile.items)).astype(float, copy=False)
+
+
+def weighted_medians(items: Ints, values: Floats, weights: Floats, count: int) -> Floats:
+    """Each of `count` items' median, as if a weight were that many copies. NaN if it has none.
+
+    >>> weighted_medians(np.array([0, 0, 0]), np.array([1.0, 2, 6]), np.array([1.0, 1, 2]), 2)
+    array([ 4., nan])
+    """
+    order = np.flatnonzero(weights)
+    order = order[np.argsort(values[order])]
+    order = order[np.argsort(items[order], kind="stable")]
+    items, values, weights = items[order], values[order], weights[order]
+    shares = weights / np.bincount(items, weights)[items]
+    firsts = np.flatnonzero(np.diff(items, prepend=-1))
+    shares[firsts[1:]] -= 1  # The running sum starts afresh with each item.
+    through = np.cumsum(shares)
+    slack = ROUNDING * (1 + np.sqrt(len(shares)))
+    lower, upper = (
+        values[firsts + np.bincount(items, through < half)[items[firsts]].astype(np.intp)]
+        for half in (0.5 - slack, 0.5 + slack)
+    )
+    medians = np.full(count, np.nan)
+    medians[items[firsts]] = lower / 2 + upper / 2
+    return medians
