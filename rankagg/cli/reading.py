@@ -78,7 +78,7 @@ def _gathered(options: Mapping[str, Mapping[str, Any]], command: Command) -> Com
 
     decorated: Command = gather
     for name, details in reversed(list(options.items())):
-        settings = {"default": None, **details}
+        settings: dict[str, Any] = {"default": None, **details}
         if name in CHOICES:
             settings["type"] = click.Choice(CHOICES[name], case_sensitive=False)
             if default := getattr(Settings, name):

@@ -1,33 +1,116 @@
-"""Reading and writing files, one format a file."""
+"""Reading and writing files, one format a file. Each is imported when it is needed."""
 
+import json
 import os
+import re
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 from rankagg.errors import InputError
+from rankagg.io import lolib
 from rankagg.io.ballots import Marks, to_profile
-from rankagg.io.files import PathLike, read_text, suffix_of
+from rankagg.io.files import PathLike, read_text, suffix_of, write_text
+from rankagg.io.names import naming
 from rankagg.io.settings import Settings
 from rankagg.pairwise import Pairwise
 from rankagg.profile import Profile
+from rankagg.result import Consensus, plain
+
+PREFLIB = (".soc", ".soi", ".toc", ".toi", ".cat")
+FORMATS = {
+    **dict.fromkeys(PREFLIB, "preflib"),
+    **dict.fromkeys([".csv", ".tsv", ".xlsx", ".xlsm"], "table"),
+    ".blt": "blt",
+    ".abif": "abif",
+    ".graphml": "graphml",
+}
+"""The format that each suffix stands for. In any other file, the content decides."""
+
+_SIGNS = {
+    "preflib": r"(?im)^#\s*NUMBER ALTERNATIVES:|\A\s*\d+\s*[\r\n][01],",
+    "blt": r"\A\s*(#.*\s+)*+\d+ +\d+ *(#.*)?[\r\n]",
+    "abif": r"(?m)^(?!#).*>|^ *\d+ *[:*] *[^\d\s]",
+}
 
 
 def read(path: PathLike, **options: Any) -> Profile | Pairwise:
-    """The ballots in a file as a Profile, or its matrix as a Pairwise."""
+    """The ballots or ratings in a file as a Profile, or its matrix, matches or graph as a Pairwise.
+
+    The result's `source` says how the file was read, and accounts for every ballot. Where the file
+    can be read in several ways, an InputError names the option that settles it.
+
+    >>> read("examples/club.txt").source["accounting"]["counted"]
+    21
+
+    Args:
+        path: A PrefLib, BLT, ABIF, LOLIB, GraphML, CSV, TSV or xlsx file, or typed ballots.
+        **options: The fields of `rankagg.io.settings.Settings`.
+    """
+    if unknown := options.keys() - Settings.__dataclass_fields__.keys():
+        known = ", ".join(Settings.__dataclass_fields__)
+        raise InputError(f"unknown option {min(unknown)!r}: choose from {known}")
     settings = Settings(**options)
-    form = settings.format or (
-        "preflib" if suffix_of(path) in (".soc", ".soi", ".toc", ".toi", ".cat") else "lolib"
-    )
-    text = read_text(path, settings.encoding)
-    try:
-        found = import_module(f"rankagg.io.{form}").parse(text)
+    with naming(path):
+        form, found = _parse(path, settings)
         data = to_profile(found, settings) if isinstance(found, Marks) else found
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from None
+        if settings.kind not in (None, getattr(data, "kind", None)):
+            raise InputError(f"it holds no {settings.kind}: leave out --kind")
     source = {"file": os.fspath(path), "format": form, "notes": []}
     source |= {key: value for key, value in data.source.items() if value}
     if isinstance(data, Profile):
         return replace(data, source=source)
     data.source = source
     return data
+
+
+def write(data: Any, path: PathLike) -> None:
+    """Write a file in the format that its suffix names, whole or not at all.
+
+    A Profile goes to PrefLib (.soc, .soi, .toc, .toi, .cat), .csv or .tsv, and a Consensus to
+    .csv, .tsv or .json. A Pairwise goes to .graphml, and any other result to .json.
+    Add .gz to pack the file.
+    """
+    with naming(path):
+        write_text(path, _render(data, suffix_of(path)))
+
+
+def _parse(path: PathLike, settings: Settings) -> tuple[str, Marks | Pairwise]:
+    if suffix_of(path) in (".xls", ".ods", ".numbers"):
+        raise InputError("save this spreadsheet as xlsx or CSV first")
+    form = settings.format or FORMATS.get(suffix_of(path), "table" if settings.layout else None)
+    text = None if form == "table" else read_text(path, settings.encoding)
+    form = form or _format_of(text or "")
+    if text is None or form == "table":
+        from rankagg.io.layouts import read_layout
+
+        return form, read_layout(path, settings)
+    parse = import_module(f"rankagg.io.{form}").parse
+    return form, parse(text, settings.kind) if form == "abif" else parse(text)
+
+
+def _format_of(text: str) -> str:
+    head = text[:20_000]
+    if lolib.is_matrix(head):
+        return "lolib"
+    return next((form for form, sign in _SIGNS.items() if re.search(sign, head)), "table")
+
+
+def _render(data: Any, suffix: str) -> str:
+    if isinstance(data, Profile | Consensus) and suffix in (".csv", ".tsv"):
+        from rankagg.io import spreadsheets
+
+        return spreadsheets.render(data, "," if suffix == ".csv" else "\t")
+    if isinstance(data, Profile):
+        if suffix in PREFLIB:
+            return import_module("rankagg.io.preflib").render(data, suffix[1:])
+        raise InputError(f"a Profile is written to .csv, .tsv, {', '.join(PREFLIB)}")
+    if isinstance(data, Pairwise):
+        if suffix == ".graphml":
+            return import_module("rankagg.io.graphml").render(data)
+        raise InputError("a table of pairs is written to .graphml")
+    if not hasattr(data, "to_dict"):
+        raise InputError(f"expected a Profile or a result to write, not a {type(data).__name__}")
+    if suffix != ".json":
+        raise InputError(f"end the name in {'.csv, .tsv or ' * isinstance(data, Consensus)}.json")
+    return json.dumps(plain(data.to_dict()), indent=2) + "\n"

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from rankagg.arrays import Bools, Floats, Ints
 from rankagg.errors import InputError
-from rankagg.io.names import fold
+from rankagg.io.names import fold, quoted
 from rankagg.io.settings import Settings
 from rankagg.profile import Kind, Profile
 from rankagg.result import plain
@@ -51,6 +52,7 @@ class Marks:
         owners: The ballot of each of `rows`, if a ballot can take several.
         unread: The rows that hold no ballot, by reason.
         places: The values only number the places, so they close up into midranks.
+        gaps: A gap between ranks is a skipped rank.
         withdrawn: Positions of items that the file strikes from all ballots.
         about: What else goes into `Profile.source`.
     """
@@ -68,6 +70,7 @@ class Marks:
     kind: Kind = "ranks"
     higher_is_better: bool = False
     places: bool = True
+    gaps: bool = True
     errors: Floats | None = None
     voters: Sequence[str] | None = None
     withdrawn: Sequence[int] = ()
@@ -84,12 +87,14 @@ class Marks:
 def to_profile(marks: Marks, settings: Settings) -> Profile:
     """Apply the policies, and account for every ballot in the Profile's `source`."""
     audit = _Audit(marks, settings)
-    if marks.kind == "ranks":
-        audit.sort()
+    audit.sort()
+    if marks.kind == "ranks" and marks.gaps:
         audit.skipped_ranks()
     audit.write_ins()
     if marks.kind == "ranks":
         audit.overvotes_and_repeats()
+    else:
+        audit.refuse_repeats()
     return audit.profile()
 
 
@@ -146,8 +151,10 @@ class _Audit:
 
     def sort(self) -> None:
         ballot, value = self.marks.ballot, self.marks.value
-        same = ballot[1:] == ballot[:-1]
-        if (ballot[1:] < ballot[:-1]).any() or (same & (value[1:] < value[:-1])).any():
+        falling = ballot[1:] < ballot[:-1]
+        if self.marks.kind == "ranks":
+            falling |= (ballot[1:] == ballot[:-1]) & (value[1:] < value[:-1])
+        if falling.any():
             self.marks = self.marks.take(np.lexsort((value, ballot)))
 
     def skipped_ranks(self) -> None:
@@ -186,7 +193,7 @@ class _Audit:
             stays[gone] = False
             marks = marks.take(np.append(stays, True)[marks.item])
             item = np.append(np.cumsum(stays) - 1, OVERVOTE)[marks.item]
-            self.marks = replace(marks, item=item, items=[items[k] for k in np.flatnonzero(stays)])
+            self.marks = replace(marks, item=item, items=list(compress(items, stays)))
 
     def overvotes_and_repeats(self) -> None:
         """A name marked twice at one rank is no overvote, but one beside a repeated name is."""
@@ -199,6 +206,13 @@ class _Audit:
         self.apply("overvotes", shared, bare if self.settings.overvotes == "tie" else shared)
         again = self.repeated()
         self.apply("repeats", again, again)
+
+    def refuse_repeats(self) -> None:
+        if (again := self.repeated()).any():
+            marks, k = self.marks, again.argmax()
+            row = marks.rows[np.argmax(self.owners == marks.ballot[k])]
+            name = quoted(marks.items[marks.item[k]])
+            raise InputError(f"{marks.unit} {row}: this voter rates {name} twice")
 
     def repeated(self, at_one_rank: bool = False) -> Bools:
         marks = self.marks
@@ -223,7 +237,7 @@ class _Audit:
         if not len(marks.item):
             raise InputError("it holds no ballot with a valid choice")
         lengths = np.bincount(marks.ballot, minlength=len(counted))[counted]
-        voters = marks.voters and tuple(marks.voters[k] for k in np.flatnonzero(counted))
+        voters = tuple(compress(marks.voters or (), counted))
         listed, value = marks.item.astype(np.int32, copy=False), marks.value
         if marks.kind == "ranks" and marks.places:
             offsets = np.append(0, np.cumsum(lengths))

@@ -14,7 +14,7 @@ import numpy as np
 from rankagg.arrays import Bools, Floats, Ints
 from rankagg.io.names import fold
 
-NO_VALUE = frozenset(["", "-", "--", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"])
+NO_VALUE = frozenset(["", "-", "--", "?", "na", "n/a", "n.a", "#n/a", "nan", "null", "none"])
 """Cells that stand for no number, folded."""
 
 _DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{2}(\d\d)?")
@@ -39,12 +39,14 @@ class Column:
         name: The column's header, or "column 3" if it has none.
         labels: The cells' texts, stripped. Each is used, and a text may appear more than once.
         named: Whether it has a header.
+        number: Its position in the file, from 1.
     """
 
     labels: Sequence[str]
     codes: Ints
     name: str = ""
     named: bool = False
+    number: int = 0
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Self:

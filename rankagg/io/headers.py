@@ -46,10 +46,14 @@ def find_header(grid: Sequence[Column]) -> int:
     return first + 1
 
 
-def is_summary(row: Sequence[str]) -> bool:
-    """Whether a row holds totals: a word such as Total, and otherwise only numbers."""
-    texts = [cell for cell in row if cell and not is_number_like(cell)]
-    return len(texts) == 1 and bool(_SUMMARY.fullmatch(fold(texts[0])))
+def is_summary(columns: Sequence[Column], k: int) -> bool:
+    """Whether a row holds totals: first a word such as Total, used only there, and then numbers."""
+    first, *rest = [column for column in columns if column.cell(k)]
+    return (
+        bool(_SUMMARY.fullmatch(fold(first.cell(k))) and rest)
+        and first.uses[first.codes[k]] == 1
+        and all(is_number_like(column.cell(k)) for column in rest)
+    )
 
 
 def _after_preamble(rows: Sequence[Sequence[str]], counts: Sequence[int]) -> int:
@@ -75,7 +79,7 @@ def _names_all(rows: Sequence[Sequence[str]], usual: Sequence[bool]) -> bool:
 
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Whether numbers head all columns of numbers, unless they count up after a label, as years do."""
+    """Whether numbers head all columns of numbers, other than a label and then years or such."""
     numbers = [cell for cell in row if is_number_like(cell)]
     for cell, *column in zip(row, *below[:10], strict=True):
         worded = fold(cell) not in NO_VALUE and not is_number_like(cell)

@@ -1,6 +1,7 @@
-"""LOLIB matrices: an optional title, n, and then the n x n support for each row over each column."""
+"""LOLIB matrices: an optional title, n, and the n x n support for each row over each column."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def is_matrix(head: str) -> bool:
     lines = [line for _, line in numbered_lines(head)[:3]]
     return any(
         _SIZE.fullmatch(size) and re.fullmatch(r"[-+.eE0-9\s]+", row)
-        for size, row in zip(lines, lines[1:], strict=False)
+        for size, row in pairwise(lines)
     )
 
 

@@ -1,15 +1,17 @@
-"""Names as people type them."""
+"""Names as people type them, and as messages show them."""
 
 import csv
+import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
 from rankagg.arrays import Ints
-from rankagg.errors import TooLargeError
+from rankagg.errors import InputError, TooLargeError
 
 MAX_DECLARED = 1_000_000
 """The most items that a file may say it has."""
@@ -22,26 +24,42 @@ _FORMULA = re.compile(r"'*\s*[-=+@\t\r\uff0b\uff0d\uff1d\uff20]")
 
 
 def fold(name: str) -> str:
-    """What is left of a name without its case, spacing and Unicode form.
+    """What is left of a name without its case, spacing, Unicode form and final full stop.
 
     >>> fold("  ANN  O\u2019Neil") == fold("ann o'neil")
     True
     """
     if not name.isascii():
         name = unicodedata.normalize("NFKC", name).translate(_PLAIN)
-    return "".join(name.casefold().split())
+    return "".join(name.casefold().split()).removesuffix(".")
 
 
-def unify(spellings: Sequence[str], uses: Ints) -> tuple[list[str], Ints]:
+def unify(
+    spellings: Sequence[str], uses: Ints, declared: Sequence[str] = ()
+) -> tuple[list[str], Ints]:
     """One name for all spellings that fold alike, and each spelling's position among the names.
 
-    The name is the spelling with the most `uses`. An empty spelling has the position -1.
+    The `declared` names come first and stay apart. Any other is its spelling with the most
+    `uses`. An empty spelling has the position -1.
+
+    >>> unify(["ann", "", "Ann", "bo", "BO "], np.array([1, 1, 2, 1, 1]), declared=["Bo", "bo"])
+    (['Bo', 'bo', 'Ann'], array([ 2, -1,  2,  1,  0], dtype=int32))
     """
-    position = {"": -1}
-    codes = np.array([position.setdefault(fold(s), len(position) - 1) for s in spellings], np.int32)
-    order = np.lexsort((-uses, codes))
-    commonest = order[np.diff(codes[order], prepend=-1) > 0]
-    return [tidy(spellings[k]) for k in commonest.tolist()], codes
+    exact = {name: k for k, name in enumerate(declared)}
+    position = {fold(name): k for name, k in reversed(exact.items())} | {"": -1}
+    names, totals = list(declared), Counter[str]()
+    for spelling, count in zip(spellings, uses.tolist(), strict=True):
+        totals[spelling] += count
+    most = [math.inf] * len(names)
+    for spelling, count in totals.items():
+        if spelling not in exact:
+            k = exact[spelling] = position.setdefault(fold(spelling), len(names))
+            if k == len(names):
+                names.append(tidy(spelling))
+                most.append(count)
+            elif k >= 0 and count > most[k]:
+                names[k], most[k] = tidy(spelling), count
+    return names, np.fromiter(map(exact.__getitem__, spellings), np.int32, len(spellings))
 
 
 def tidy(name: str) -> str:
@@ -61,6 +79,14 @@ def guarded(name: str) -> str:
 def unguarded(cell: str) -> str:
     """The name that `guarded` was given."""
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+
+
+def as_text(labels: Iterable[object]) -> list[str]:
+    """Labels as the names that a file will give back."""
+    names = [str(label).strip() for label in labels]
+    if len(set(names)) < len(names) or not all(map(fold, names)):
+        raise InputError("a file names things by text, so no two labels may read alike or be empty")
+    return names
 
 
 def split_list(names: str | Sequence[str]) -> Sequence[str]:
@@ -96,3 +122,14 @@ def quoted(text: str) -> str:
     """
     text = re.sub(r"\S*@\S*\.\S*|\S*@\S*$", "(an email address)", text[:60])
     return repr(text + "..." * (len(text) == 60))
+
+
+@contextmanager
+def naming(path: object) -> Iterator[None]:
+    """Put a file's name in front of any InputError that lacks it."""
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith(f"{path}: "):
+            raise
+        raise type(error)(f"{path}: {error}") from None

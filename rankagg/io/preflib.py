@@ -3,13 +3,16 @@
 import math
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from rankagg.errors import InputError
 from rankagg.io.ballots import Marks
-from rankagg.io.names import check_declared
+from rankagg.io.names import as_text, check_declared, tidy
 from rankagg.io.numbered import COUNT, match_all, numbered_lines, numbered_marks
+from rankagg.profile import Profile
+from rankagg.result import plain
 
 _NUMBER = r"\s*+\d{1,18}+\s*+"
 _PLACE = rf"(?:{_NUMBER}|\s*+\{{(?:{_NUMBER}(?:,{_NUMBER})*+|\s*+)\}}\s*+)"
@@ -41,6 +44,54 @@ def parse(text: str) -> Marks:
     if categories or header.get("DATA TYPE", "").lower() == "cat":
         return _as_ratings(marks, [categories[k] for k in sorted(categories)])
     return marks
+
+
+def render(profile: Profile, data_type: str) -> str:
+    """The text of a PrefLib file. Ranks become orders, and ratings become categories."""
+    _check_fits(profile, data_type)
+    items = as_text(profile.items)
+    if broken := [name for name in items if re.search("[\r\n]", name)]:
+        raise InputError(f"PrefLib cannot hold the line break in {broken[0]!r}: write a .csv")
+    scale = sorted(set(profile.values.tolist()), reverse=profile.higher_is_better)
+    counts: dict[str, float] = {}
+    values, numbers = profile.values.tolist(), list(map(str, (profile.listed + 1).tolist()))
+    for (start, end), weight in zip(pairwise(profile.offsets), profile.weights, strict=True):
+        places: dict[float, list[str]] = (
+            {value: [] for value in scale} if data_type == "cat" else {}
+        )
+        for k in range(start, end):
+            places.setdefault(values[k], []).append(numbers[k])
+        order = ",".join(p[0] if len(p) == 1 else f"{{{','.join(p)}}}" for p in places.values())
+        counts[order] = counts.get(order, 0) + weight
+    header = {
+        "TITLE": tidy(profile.source.get("title", "")),
+        "DATA TYPE": data_type,
+        "NUMBER ALTERNATIVES": len(items),
+        "NUMBER VOTERS": plain(profile.weights.sum()),
+        f"NUMBER UNIQUE {'PREFERENCES' if data_type == 'cat' else 'ORDERS'}": len(counts),
+    }
+    if data_type == "cat":
+        header["NUMBER CATEGORIES"] = len(scale)
+        header |= {f"CATEGORY NAME {k}": plain(value) for k, value in enumerate(scale, 1)}
+    header |= {f"ALTERNATIVE NAME {k}": name for k, name in enumerate(items, 1)}
+    lines = [f"# {key}: {value}" for key, value in header.items()]
+    return "\n".join([*lines, *(f"{plain(n)}: {order}" for order, n in counts.items()), ""])
+
+
+def _check_fits(profile: Profile, data_type: str) -> None:
+    if profile.errors is not None:
+        raise InputError("PrefLib cannot hold standard errors: write a .csv")
+    if (profile.kind == "ratings") != (data_type == "cat"):
+        fitting = ".cat" if profile.kind == "ratings" else ".soc, .soi, .toc or .toi"
+        raise InputError(f"write {profile.kind} to .csv, or to {fitting}")
+    tied = bool((profile.tie_spans[1] > 1).any())
+    if data_type != "cat" and (
+        (tied and data_type[0] == "s") or (not profile.complete and data_type[2] == "c")
+    ):
+        fitting = f".{'t' if tied else 's'}o{'c' if profile.complete else 'i'}"
+        raise InputError(
+            f"a .{data_type} file cannot hold these ties or short ballots: use {fitting}"
+        )
 
 
 def _parse_legacy(lines: list[tuple[int, str]]) -> Marks:

@@ -20,7 +20,37 @@ CHOICES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The options of `read`, which describes them. None leaves the choice to the reader."""
+    """The options of `read`. One that is left out is worked out from the file.
+
+    Columns are named in a list or as `"a,b"`, in any letter case, or by number. `*` is any text.
+
+    Attributes:
+        format: The file's format, if its name and content do not show it.
+        encoding: The text's encoding, if it is not Unicode.
+        sheet: A workbook's sheet, by name or number.
+        separator: What separates a table's cells.
+        decimal: The decimal mark.
+        header: The number of the row of column names, or 0 if there is none.
+        na: Texts that count as an empty cell.
+        layout: What the table's rows and columns stand for.
+        kind: Whether the numbers are `"ranks"` or `"ratings"`.
+        higher_is_better: The direction of ratings.
+        grades: The words used as ratings, worst first.
+        columns: The columns that hold votes.
+        item_column: The columns that together name each row's item.
+        voter_column: The columns that together name each row's voter.
+        value_column: The column of ranks or ratings in a long table.
+        error_column: The ratings' standard errors, one column for each column of ratings.
+        count_column: The column of how many voters a row stands for.
+        where: Read only the rows with these values, as `{column: value}`.
+        name_voters: Whether `Profile.voters` names the voters. By default it names only judges
+            and other sources of ratings. It never holds email addresses.
+        overvotes: The policy for several items at one rank.
+        skipped: The policy for a rank left empty before a later choice.
+        repeats: The policy for an item ranked twice.
+        write_ins: The policy for candidates that the file calls write-ins.
+        blanks: The policy for ballots with no valid choice.
+    """
 
     format: str | None = None
     encoding: str | None = None
@@ -38,7 +68,7 @@ class Settings:
     item_column: str | Sequence[str] = ()
     voter_column: str | Sequence[str] = ()
     value_column: str | None = None
-    error_column: str | None = None
+    error_column: str | Sequence[str] = ()
     count_column: str | None = None
     where: Mapping[str, object] | None = None
     name_voters: bool | None = None

@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -16,7 +15,7 @@ from rankagg.io import delimited
 from rankagg.io.cells import Column, decimal_marks, parse_numbers
 from rankagg.io.files import PathLike, read_bytes, read_text, suffix_of
 from rankagg.io.headers import find_header, is_summary
-from rankagg.io.names import fold, quoted, split_list, tidy, unguarded, unify
+from rankagg.io.names import fold, naming, quoted, split_list, tidy, unguarded, unify
 
 WORKBOOKS = (".xlsx", ".xlsm")
 
@@ -75,13 +74,15 @@ class Table:
             raise self.refuse(f"{quoted(column.cell(k))} {problem}", k, column)
         return values
 
-    def names(self, *columns: Column) -> tuple[list[str], Ints]:
+    def names(self, *columns: Column, declared: Sequence[str] = ()) -> tuple[list[str], Ints]:
         """The names in some columns, and each cell's position among them, as columns x rows.
 
         Names that differ only in case, spacing or Unicode form are one. An empty cell has -1.
         """
         spellings = [unguarded(label) for column in columns for label in column.labels]
-        names, codes = unify(spellings, np.concatenate([column.uses for column in columns]))
+        names, codes = unify(
+            spellings, np.concatenate([column.uses for column in columns]), declared
+        )
         starts = np.cumsum([0, *(len(column.labels) for column in columns)])
         return names, np.stack([codes[s:][c.codes] for s, c in zip(starts, columns, strict=False)])
 
@@ -111,8 +112,8 @@ class Table:
     def _matches(self, name: str) -> list[Column]:
         if found := self._by_name.get(fold(name)):
             return found
-        if name.isdecimal() and 0 < int(name) <= len(self.columns):
-            return [self.columns[int(name) - 1]]
+        if found := [column for column in self.columns if str(column.number) == name]:
+            return found
         pattern = re.compile(".*".join(map(re.escape, fold(name).replace("_", "").split("*"))))
         if found := [c for c in self.columns if pattern.fullmatch(fold(c.name).replace("_", ""))]:
             return found
@@ -188,17 +189,6 @@ def read_table(
     return _without_filler(table)
 
 
-@contextmanager
-def naming(path: PathLike) -> Iterator[None]:
-    """Put the file's name in front of any InputError that lacks it."""
-    try:
-        yield
-    except InputError as error:
-        if str(error).startswith(f"{os.fspath(path)}: "):
-            raise
-        raise type(error)(f"{os.fspath(path)}: {error}") from None
-
-
 def listing(columns: Sequence[Column], most: int = 12) -> str:
     """Columns' names, for a message."""
     more = [f"and {len(columns) - most:,} more"] * (len(columns) > most)
@@ -207,7 +197,9 @@ def listing(columns: Sequence[Column], most: int = 12) -> str:
 
 def _below_header(column: Column, number: int, body: Ints, blanks: set[str]) -> Column:
     name = tidy(unguarded(column.cell(body[0] - 1))) if body[0] else ""
-    column = replace(column.take(body), name=name or f"column {number}", named=bool(name))
+    column = replace(
+        column.take(body), name=name or f"column {number}", named=bool(name), number=number
+    )
     if blanks:
         return replace(column, labels=["" if fold(x) in blanks else x for x in column.labels])
     return column
@@ -222,6 +214,6 @@ def _without_filler(table: Table) -> Table:
         raise table.refuse(f"it has no rows below row {table.header_row}, the header")
     table = table.take(filled, "empty")
     end = len(table)
-    while end > max(1, len(table) - 5) and is_summary([c.cell(end - 1) for c in table.columns]):
+    while end > max(1, len(table) - 5) and is_summary(table.columns, end - 1):
         end -= 1
     return table.take(np.arange(len(table)) < end, "totals")

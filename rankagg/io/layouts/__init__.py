@@ -1,0 +1,91 @@
+"""Which layout a table has, and the marks that it holds."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rankagg.io.ballots import Marks
+from rankagg.io.cells import Column
+from rankagg.io.files import PathLike
+from rankagg.io.layouts import choices, grids, long, roles
+from rankagg.io.layouts.values import count_column
+from rankagg.io.matches import is_match_table, read_matches
+from rankagg.io.names import fold, quoted
+from rankagg.io.settings import Settings
+from rankagg.io.tables import Table, listing, read_table
+from rankagg.pairwise import Pairwise
+
+
+def read_layout(path: PathLike, settings: Settings) -> Marks | Pairwise:
+    """The marks in a table, or the tally of its matches."""
+    table = _open_table(path, settings)
+    if settings.layout == "matches" or (not settings.layout and is_match_table(table.header)):
+        return read_matches(table, settings)
+    return _table_marks(table, settings)
+
+
+def _open_table(path: PathLike, settings: Settings) -> Table:
+    """The table in a file, with only the rows that `where` asks for."""
+    names = ("encoding", "sheet", "separator", "decimal", "header", "na")
+    table = read_table(path, **{name: getattr(settings, name) for name in names})
+    if settings.header is None and choices.starts_with_ballot(table):
+        if table.header_row > 1:
+            raise table.refuse(f"row {table.header_row} looks like a ballot. If so, use --header 0")
+        table = _open_table(path, replace(settings, header=0, where=None))
+    for name, wanted in (settings.where or {}).items():
+        column = table.column(name)
+        keep = np.array([fold(x) == fold(str(wanted)) for x in column.labels])[column.codes]
+        if not keep.any():
+            raise table.refuse(f"no row holds {wanted!r}", column=column)
+        table = table.take(keep, "left out by --where")
+    return table
+
+
+def _table_marks(table: Table, settings: Settings) -> Marks:
+    """The marks in a table, with notes on what was and was not read."""
+    if table.header_row and not settings.columns:
+        _check_width(table)
+    layout, (marks, used) = _read(table, settings)
+    notes = [*table.notes, *marks.about.get("notes", ())]
+    if layout != "rows" and (count := count_column(table, settings)):
+        notes.append(f"Column {quoted(count.name)} gives the number of voters.")
+    if marks.errors is not None:
+        notes.append("The ratings have standard errors.")
+    if unused := [column for column in table.columns if column not in set(used)]:
+        notes.append(f"Columns not read as votes: {listing(unused)}.")
+    for column in filter(roles.holds_emails, unused if layout != "long" else ()):
+        addresses = {label.casefold() for label in column.labels if label}
+        if again := int(column.filled.sum()) - len(addresses):
+            notes.append(f"Rows that repeat an earlier email address, and still count: {again}.")
+    about = {"layout": layout, **marks.about, "notes": notes}
+    unread = marks.unread or (table.unread if marks.unit == "row" else {})
+    if marks.unit != "row":
+        notes += [f"Rows not read ({why}): {len(rows):,}." for why, rows in table.unread.items()]
+    return replace(marks, about=about, unread=unread)
+
+
+def _read(table: Table, settings: Settings) -> tuple[str, tuple[Marks, list[Column]]]:
+    """The first layout that fits, among those that the options allow."""
+    layout = settings.layout
+    named = layout is None and not (settings.item_column or settings.value_column)
+    if (named or layout == "choices") and (columns := choices.choice_columns(table, settings)):
+        return "choices", choices.read_choices(table, columns, settings)
+    maybe_long = layout == "long" or not (layout or settings.columns)
+    if maybe_long and (found := long.long_columns(table, settings)):
+        return "long", long.read_long(table, found, settings)
+    if (named or layout == "orders") and (columns := choices.order_columns(table, settings)):
+        return "orders", choices.read_orders(table, columns, settings)
+    if layout in ("choices", "orders"):
+        raise table.refuse(f"name the columns that hold the {layout} with --columns")
+    marks, used = grids.read_grid(table, settings)
+    return marks.about["layout"], (marks, used)
+
+
+def _check_width(table: Table) -> None:
+    """A cell beyond the last name is often the tail of a cell that holds the separator."""
+    if not (last := table.columns[-1]).named:
+        raise table.refuse(
+            "it has more cells than the header has names. Put quotes around a cell that holds "
+            "the separator, or name the columns of votes with --columns",
+            int(last.filled.argmax()),
+        )

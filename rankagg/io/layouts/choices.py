@@ -1,0 +1,194 @@
+"""Tables that name the items: one choice in each column, or a whole order in one cell."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+import numpy as np
+
+from rankagg.io.abif import order_marks
+from rankagg.io.ballots import OVERVOTE, Marks
+from rankagg.io.cells import Column
+from rankagg.io.layouts.roles import ITEM, having, holds_emails, is_detail, ordinal
+from rankagg.io.layouts.values import NO_VOTE, count_column, holds_votes, read_counts
+from rankagg.io.names import fold, quoted
+from rankagg.io.settings import Settings
+from rankagg.io.tables import Table, listing
+
+_EMPTY = -2
+_NO_CHOICE = NO_VOTE | {"-", "--", "n/a", "#n/a"}
+_NULLS = ("NA", "NaN", "nan", "NULL", "null")  # In other letter case, these are names.
+
+
+def choice_columns(table: Table, settings: Settings) -> list[Column]:
+    """The columns that hold first, second and later choices, if the table has such."""
+    columns = table.select(settings.columns) or list(table.columns)
+    if settings.layout and settings.columns:
+        return columns
+    numbered = [column for column in columns if _place(column)]
+    if numbered and settings.layout:
+        return numbered
+    if any(column.sample and not holds_votes(column, settings) for column in numbered):
+        return numbered
+    placed = [column for column in numbered if ordinal(column.name)]
+    if len(placed) > 1 and not settings.kind and not having(ITEM, table.columns):
+        if any(column.words[0] == "choice" or "judge" in column.words for column in placed):
+            raise table.refuse(
+                f"the cells under {listing(placed, 2)} may be items' numbers or their ranks. "
+                "Say which with --layout choices, or with --kind ranks"
+            )
+        return placed
+    if table.header_row and not settings.layout:
+        return []
+    worded = [column for column in columns if not holds_votes(column, settings)]
+    return _sharing_names(worded) if worded or not settings.layout else columns
+
+
+def starts_with_ballot(table: Table) -> bool:
+    """Whether the row taken as the header names items, as the rows below it do."""
+    if any(column.numeric for column in table.columns):
+        return False
+    names = [fold(column.name) for column in table.columns if column.named]
+    below = {fold(label) for column in table.columns for label in column.sample}
+    return 2 * sum(name in below for name in names) > len(names)
+
+
+def read_choices(
+    table: Table, columns: Sequence[Column], settings: Settings
+) -> tuple[Marks, list[Column]]:
+    """The marks, and the columns that were used."""
+    places = _places(table, columns, settings)
+    columns = [
+        column for _, column in sorted(zip(places, columns, strict=True), key=lambda x: x[0])
+    ]
+    count = _count_column(table, columns, settings)
+    names, codes = table.names(*map(_without_fillers, columns))
+    items, meanings = _meanings(names)
+    layers = [
+        np.array(layer, np.int32)[codes.T] for layer in zip_longest(*meanings, fillvalue=_EMPTY)
+    ]
+    grid = np.stack(layers, axis=-1).reshape(len(table), -1)
+    marked = grid != _EMPTY
+    values = np.sort(np.array(places, dtype=float)).repeat(len(layers))
+    first, last = quoted(columns[0].name), quoted(columns[-1].name)
+    marks = Marks(
+        items=items,
+        ballot=np.arange(len(table), dtype=np.int32).repeat(marked.sum(axis=1)),
+        item=grid[marked],
+        value=np.broadcast_to(values, grid.shape)[marked],
+        counts=read_counts(table, count),
+        rows=table.rows,
+        unit="row",
+        about={"description": f"choices in columns, from {first} to {last}"},
+    )
+    return marks, [*columns, *filter(None, [count])]
+
+
+def order_columns(table: Table, settings: Settings) -> list[Column]:
+    """The columns whose cells hold whole orders, as "Ann > Ben" or "Ann;Ben;" do."""
+    columns = table.select(settings.columns) or table.columns
+    if settings.layout == "orders" and len(columns) == 1:
+        return list(columns)
+    found = []
+    for column in columns:
+        orders = [label for label in column.sample if ">" in label or label.endswith(";")]
+        if (
+            2 * len(orders) > len(column.sample)
+            and not is_detail(column)
+            and not holds_emails(column)
+        ):
+            found.append(column)
+    return found
+
+
+def read_orders(
+    table: Table, columns: Sequence[Column], settings: Settings
+) -> tuple[Marks, list[Column]]:
+    """The marks, and the columns that were used."""
+    column, *others = columns
+    if others:
+        raise table.refuse(f"choose one of {listing(columns)} with --columns")
+    if table.header_row and ">" in column.name and not settings.header:
+        raise table.refuse(f"row {table.header_row} looks like a ballot. If so, use --header 0")
+    count = _count_column(table, columns, settings)
+    marks = order_marks(column, table.rows, "row", settings.kind, {})
+    about = {**marks.about, "description": f"orders in column {quoted(column.name)}"}
+    marks = replace(marks, counts=read_counts(table, count), about=about)
+    return marks, [column, *filter(None, [count])]
+
+
+def _place(column: Column) -> tuple[int, str] | None:
+    if column.name.isdecimal() and len(column.name) < 4:
+        return int(column.name), ""
+    return ordinal(column.name)
+
+
+def _places(table: Table, columns: Sequence[Column], settings: Settings) -> list[int]:
+    found = [place for column in columns if (place := _place(column))]
+    if len(found) < len(columns):
+        return list(range(1, len(columns) + 1))
+    places = [place for place, _ in found]
+    several = len({question for _, question in found}) > 1 and not settings.columns
+    if len(set(places)) < len(places) or (several and places != sorted(places)):
+        raise table.refuse(
+            f"it holds several contests: {listing(columns)}. "
+            "Choose the columns of one with --columns, as in --columns 'Mayor*'"
+        )
+    return [place + (min(places) == 0) for place in places]
+
+
+def _sharing_names(columns: Sequence[Column]) -> list[Column]:
+    """The columns that share names with the others, as a column of voters would not."""
+    names = [set(map(fold, column.sample)) for column in columns[:200]]
+    seen = np.unique([name for some in names for name in some], return_counts=True)
+    shared = set(seen[0][seen[1] > 1].tolist())
+    fitting = [k for k, some in enumerate(names) if 2 * len(some & shared) >= len(some) > 0]
+    found = columns[min(fitting, default=len(columns)) :]
+    return [column for column in found if not holds_emails(column) and not is_detail(column)]
+
+
+def _count_column(table: Table, votes: Sequence[Column], settings: Settings) -> Column | None:
+    """The counts. Where no ballot is listed twice, any column of numbers could be those."""
+    if (count := count_column(table, settings)) or settings.columns:
+        return count
+    ballots = list(zip(*(column.codes[:2000].tolist() for column in votes), strict=True))
+    serials = [[str(k + start) for k in range(len(ballots))] for start in (0, 1)]
+    for column in table.columns if len(set(ballots)) == len(ballots) else ():
+        known = column in votes or (
+            is_detail(column) and column.words not in (["number"], ["total"])
+        )
+        if column.numeric and not known and column.cells[:2000] not in serials:
+            raise table.refuse(
+                "it may say how many voters cast each ballot. If so, name it with --count-column; "
+                "if not, name the choices with --columns",
+                column=column,
+            )
+    return None
+
+
+def _without_fillers(column: Column) -> Column:
+    labels = [
+        ""
+        if label in _NULLS or fold(label) in _NO_CHOICE
+        else re.sub(r"^(\d+)[.,]0+$", r"\1", label)
+        for label in column.labels
+    ]
+    return replace(column, labels=labels)
+
+
+def _meanings(names: Sequence[str]) -> tuple[list[str], list[list[int]]]:
+    """The items, and those that each name stands for: "Ann|Ben" is two. An empty cell is last."""
+    known = set(map(fold, names))
+    position: dict[str, int] = {"overvote": OVERVOTE}
+    items: list[str] = []
+    meanings = []
+    for name in names:
+        parts = re.split("[|=;,/]", name)
+        if len(parts) > 30 or not known.issuperset(map(fold, parts)):
+            parts = [part for part in name.split("|", 30) if fold(part)] or [name]
+        for part in parts:
+            if position.setdefault(fold(part), len(items)) == len(items):
+                items.append(part.strip())
+        meanings.append([position[fold(part)] for part in parts])
+    return items, [*meanings, [_EMPTY]]

@@ -1,0 +1,277 @@
+"""Tables of ranks or ratings, with the items in columns or in rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from rankagg.arrays import Floats
+from rankagg.io.ballots import Marks
+from rankagg.io.cells import Column, words_of
+from rankagg.io.layouts import roles
+from rankagg.io.layouts.values import (
+    count_column,
+    holds_votes,
+    in_words,
+    kind_of,
+    look_like_ranks,
+    read_counts,
+    read_errors,
+    read_values,
+    strict_share,
+)
+from rankagg.io.names import fold, quoted, unguarded
+from rankagg.io.settings import Settings
+from rankagg.io.tables import Table, listing
+
+SAMPLE = 2000
+"""The ballots that are looked at to tell ranks from ratings."""
+
+
+def read_grid(table: Table, settings: Settings) -> tuple[Marks, list[Column]]:
+    """The marks, and the columns that were used."""
+    votes = _vote_columns(table, settings)
+    by_rows = _items_in_rows(table, votes, settings)
+    count = None if by_rows else count_column(table, settings)
+    labels = _item_columns(table, votes, settings) if by_rows else []
+    votes = [column for column in votes if column is not count and column not in labels]
+    errors = _error_columns(table, votes, settings)
+    votes = [column for column in votes if column not in errors]
+    if not settings.columns:
+        votes = _check_voters(table, votes) if by_rows else _check_items(table, votes, settings)
+    if not votes:
+        raise table.refuse("found no ranks or ratings. Name their columns with --columns")
+    values = read_values(table, votes, settings)
+    origin = np.array(values.origin)
+    items = _row_items(table, labels) if by_rows else _column_items(table, votes)
+    grid = values.numbers if by_rows else np.ascontiguousarray(values.numbers.T)
+    said = [words_of((roles.grid_parts(c) or [c.name])[0]) for c in votes]
+    if errors:
+        said = [["rating"]]
+    kind = kind_of(table, values, grid[:SAMPLE], len(items), said, settings)
+    if kind["kind"] == "ranks" and (low := values.numbers < 1).any():
+        k, row = np.argwhere(low)[0]
+        raise table.refuse(
+            "ranks start at 1. If 0 means unranked, use --na 0; "
+            "if it is the best, use --kind ratings --lower-is-better",
+            row,
+            votes[origin[k]],
+        )
+    order = np.argsort(grid, axis=1, kind="stable")  # Best first, so that no later sort is needed.
+    ascending = np.take_along_axis(grid, order, axis=1)
+    given = ~np.isnan(ascending)
+    line, cell = np.arange(len(grid)).repeat(given.sum(axis=1)), order[given]
+    spread = None
+    if errors:
+        rated = ~np.isnan(values.numbers)
+        table_of = np.stack([read_errors(table, c, rated[k]) for k, c in enumerate(errors)])
+        spread = table_of[line, cell] if by_rows else table_of[cell, line]
+    named = [] if by_rows else table.select(settings.voter_column) or _voter_columns(table, votes)
+    marks = Marks(
+        items=items,
+        ballot=origin[line] if by_rows else line,
+        item=cell if by_rows else origin[cell],
+        value=ascending[given],
+        errors=spread,
+        counts=np.ones(len(votes)) if by_rows else read_counts(table, count),
+        rows=np.array([column.number for column in votes]) if by_rows else table.rows,
+        unit="column" if by_rows else "row",
+        voters=_column_voters(votes, kind["kind"], settings)
+        if by_rows
+        else row_voters(table, named, settings),
+        about={
+            "description": f"{in_words(kind)}, with items in {'rows' if by_rows else 'columns'}",
+            "layout": "rows" if by_rows else "columns",
+            "grades": list(values.grades),
+        },
+        **kind,
+    )
+    return marks, [
+        *votes,
+        *errors,
+        *labels,
+        *filter(None, [count]),
+        *(named if marks.voters else []),
+    ]
+
+
+def joined_names(table: Table, columns: Sequence[Column]) -> list[str]:
+    """Each row's name, made of its cells in some columns."""
+    cells = zip(*(map(unguarded, column.cells) for column in columns), strict=True)
+    return [" / ".join(filter(None, parts)) for parts in cells]
+
+
+def may_name(columns: Sequence[Column], settings: Settings) -> bool:
+    """Whether the voters in these columns may be shown: judges may, and email addresses never."""
+    if not columns or any("@" in "".join(column.labels) for column in columns):
+        return False
+    if settings.name_voters is None:
+        return len(roles.having(roles.JUDGE, columns)) == len(columns)
+    return settings.name_voters
+
+
+def row_voters(table: Table, columns: Sequence[Column], settings: Settings) -> list[str] | None:
+    """The name of each row's voter, if names may be shown and tell the voters apart."""
+    names = joined_names(table, columns) if may_name(columns, settings) else []
+    return names if len(set(names) - {""}) == len(table) else None
+
+
+def _column_voters(votes: Sequence[Column], kind: str, settings: Settings) -> list[str] | None:
+    names = [column.name for column in votes]
+    public = kind == "ratings" or all(map(roles.is_numbered_voter, votes))
+    shown = public if settings.name_voters is None else settings.name_voters
+    return names if shown and len(set(names)) == len(names) and "@" not in "".join(names) else None
+
+
+def _voter_columns(table: Table, votes: Sequence[Column]) -> list[Column]:
+    others = [column for column in table.columns if column not in set(votes)]
+    return (roles.having(roles.VOTER, others) or [c for c in others if not c.numeric])[:1]
+
+
+def _vote_columns(table: Table, settings: Settings) -> list[Column]:
+    """The columns that are asked for, or those of a form's grid, or any that could hold votes."""
+    if settings.columns:
+        return table.select(settings.columns)
+    asked = {column: parts[0] for column in table.columns if (parts := roles.grid_parts(column))}
+    questions = [question for question, size in Counter(asked.values()).items() if size > 1]
+    if len(questions) > 1:
+        raise table.refuse(
+            f"it holds several questions: {', '.join(map(quoted, questions[:12]))}. "
+            f"Choose one with --columns, as in --columns '{questions[0][:30].split(',')[0]}*'"
+        )
+    if questions:
+        return [column for column, question in asked.items() if question in questions]
+    taken = {*table.select(settings.voter_column), *table.select(settings.item_column)}
+    return [
+        column
+        for column in table.columns
+        if (holds_votes(column, settings) or not column.sample)
+        and (column.named or not table.header_row)
+        and not (column in taken or roles.is_detail(column))
+    ]
+
+
+def _items_in_rows(table: Table, votes: Sequence[Column], settings: Settings) -> bool:
+    if settings.layout or settings.item_column or settings.voter_column or settings.count_column:
+        return settings.layout == "rows" or (not settings.layout and bool(settings.item_column))
+    others = [column for column in table.columns if column not in set(votes)]
+    if not votes or all(map(roles.grid_parts, votes)) or any(map(roles.holds_emails, others)):
+        return False
+    voters, items = (roles.having(role, table.columns) for role in (roles.VOTER, roles.ITEM))
+    if bool(voters) != bool(items):
+        return bool(items)
+    texts = [column for column in others if column.sample and not column.numeric]
+    if sum(map(roles.is_numbered_voter, votes)) > 1 or (texts and len(votes) == 1):
+        return True
+    if not texts or table.find({"count", "weight"}):
+        return False
+    if table.find(roles.ERROR):
+        return True
+    values = read_values(table, votes, settings).numbers[:SAMPLE, :SAMPLE]
+    if (down := look_like_ranks(values)) != look_like_ranks(values.T):
+        return down
+    raise table.refuse(
+        "each row may be a voter or an item. Use --layout columns if the columns are the items, "
+        "or --layout rows if the rows are"
+    )
+
+
+def _item_columns(table: Table, votes: Sequence[Column], settings: Settings) -> list[Column]:
+    texts = [c for c in table.columns if c not in set(votes) and c.sample and not c.numeric]
+    found = (
+        table.select(settings.item_column)
+        or (roles.having(roles.ITEM, table.columns) or table.find({"name", "title"}) or texts)[:1]
+    )
+    if not found:
+        raise table.refuse("say which column names the items with --item-column")
+    return found
+
+
+def _error_columns(table: Table, votes: Sequence[Column], settings: Settings) -> list[Column]:
+    """One column of standard errors for each column of ratings, or none."""
+    if settings.error_column:
+        errors = table.select(settings.error_column)
+        if len(errors) != len(set(votes) - set(errors)):
+            raise table.refuse("--error-column needs one column for each of the --columns")
+        return errors
+    errors = [c for c in table.columns if c.numeric and roles.ERROR.intersection(c.words[-1:])]
+    rated = [column for column in votes if column not in errors]
+    if len(rated) == len(errors) == 1 and not settings.columns:
+        return errors
+    stems = {
+        " ".join(c.words[:-1]).removesuffix(" standard").removesuffix(" std"): c for c in errors
+    }
+    found = [stems.get(" ".join(column.words)) for column in rated]
+    return list(filter(None, found)) if all(found) else []
+
+
+def _check_voters(table: Table, votes: list[Column]) -> list[Column]:
+    """The columns that are each one voter's opinion, if there is no doubt about them."""
+    votes = [column for column in votes if column.sample]
+    if len(judges := list(filter(roles.is_numbered_voter, votes))) > 1:
+        return judges
+    ranks = [column for column in votes if roles.RANK.intersection(column.words)]
+    odd = [c for c in votes if (roles.STATISTIC | roles.ERROR).intersection(c.words)]
+    if len(votes) > 1 and (odd := odd or ranks * (len(ranks) < len(votes))):
+        raise table.refuse(
+            f"{listing(odd, 3)} may not be a rank or a rating. "
+            f"Choose with --columns from {listing(votes, 30)}"
+        )
+    return votes
+
+
+def _check_items(table: Table, votes: list[Column], settings: Settings) -> list[Column]:
+    """The columns that are each an item, if there is no doubt about them."""
+    head = table.take(np.arange(len(table)) < SAMPLE, "")
+    sample = dict(zip(table.columns, head.columns, strict=True))
+
+    def ballots(columns: Sequence[Column]) -> Floats:
+        return read_values(head, [sample[column] for column in columns], settings).numbers.T
+
+    if len(votes) < 2 or all(map(roles.grid_parts, votes)):
+        return votes
+    values = ballots(votes)
+    for column in filter(roles.is_detail, table.columns):  # A candidate may be called Ward.
+        if len(column.sample) <= len(votes) + 1 and column.numeric and column.words != ["id"]:
+            wider = [c for c in table.columns if c is column or c in set(votes)]
+            if strict_share(ballots(wider)) > strict_share(values):
+                votes, values = wider, ballots(wider)
+    tops = np.nan_to_num(np.abs(values)).max(axis=0)
+    rest = np.delete(values, top := int(tops.argmax()), axis=1)
+    if len(tops) == len(votes) > 2 and not look_like_ranks(values):
+        usual = np.median(np.abs(values[:, top][~np.isnan(values[:, top])])) if tops[top] else 0
+        if (look_like_ranks(rest) and tops[top] > len(votes)) or usual > 3 * np.delete(
+            tops, top
+        ).max() > 0:
+            problem = "its numbers are unlike the others. Name the items with --columns"
+            raise table.refuse(problem, column=votes[top])
+    return votes
+
+
+def _column_items(table: Table, votes: Sequence[Column]) -> list[str]:
+    parts = list(filter(None, map(roles.grid_parts, votes)))
+    names = [column.name for column in votes]
+    if len(parts) == len(votes) and len({fold(question) for question, _ in parts}) == 1:
+        names = [item for _, item in parts]
+    elif not table.header_row:
+        names = [str(column.number) for column in votes]
+    if len(set(names)) < len(names):
+        twice = Counter(names).most_common(1)[0][0]
+        raise table.refuse(f"two columns are for {quoted(twice)}. Choose by number with --columns")
+    return names
+
+
+def _row_items(table: Table, labels: Sequence[Column]) -> list[str]:
+    names = joined_names(table, labels)
+    first: dict[str, int] = {"": -1}
+    for k, name in enumerate(names):
+        if first.setdefault(name, k) != k:
+            raise table.refuse(
+                f"its item is also in row {table.rows[first[name]]}. Name columns that tell the "
+                "rows apart with --item-column, or keep some rows with --where"
+                if name
+                else "the item has no name",
+                k,
+                labels[0],
+            )
+    return names

@@ -1,0 +1,145 @@
+"""Tables with a row for each voter and item."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rankagg.arrays import Ints
+from rankagg.io.ballots import Marks
+from rankagg.io.cells import Column
+from rankagg.io.layouts import roles
+from rankagg.io.layouts.grids import SAMPLE, joined_names, may_name
+from rankagg.io.layouts.values import (
+    count_column,
+    holds_votes,
+    in_words,
+    kind_of,
+    read_counts,
+    read_errors,
+    read_values,
+)
+from rankagg.io.names import quoted, unguarded
+from rankagg.io.settings import Settings
+from rankagg.io.tables import Table, listing
+
+
+class LongColumns(NamedTuple):
+    """Several columns may name a voter or an item together."""
+
+    voters: list[Column]
+    items: list[Column]
+    value: Column
+
+
+def long_columns(table: Table, settings: Settings) -> LongColumns | None:
+    """The columns of voter, item and value, if the table has such."""
+    named = [c for c in roles.having(roles.VOTER, table.columns) if c.words != ["timestamp"]]
+    voters = table.select(settings.voter_column) or named[:1]
+    items = table.select(settings.item_column) or roles.having(roles.ITEM, table.columns)[:1]
+    rest = [column for column in table.columns if column not in voters + items]
+    rest = [c for c in rest if c not in table.find(roles.COUNT | roles.ERROR)]
+    rest = [column for column in rest if column not in table.select(settings.error_column)]
+    values = [c for c in rest if holds_votes(c, settings) and not roles.is_detail(c)]
+    if len(values) > 1:
+        values = roles.having(roles.RANK | roles.RATING | {"value"}, values) or values
+    if settings.value_column:
+        values = [table.column(settings.value_column)]
+    texts = [column for column in rest if column not in values and not column.numeric]
+    if len(values) == len(texts) == 1 and _repeats(texts[0]):
+        if voters and not items and _repeats(voters[0]):
+            items = texts
+        elif items and not voters and _repeats(items[0]):
+            voters = texts
+    if voters and items and len(values) == 1:
+        return LongColumns(voters, items, values[0])
+    if (
+        settings.layout
+        or settings.value_column
+        or (voters and items and values and _repeats(items[0]))
+    ):
+        lacking = (
+            "--voter-column" if not voters else "--item-column" if not items else "--value-column"
+        )
+        raise table.refuse(f"choose the {lacking} from {listing(table.columns)}")
+    return None
+
+
+def read_long(table: Table, columns: LongColumns, settings: Settings) -> tuple[Marks, list[Column]]:
+    """The marks, and the columns that were used. A row with only an item declares that item."""
+    values = read_values(table, [columns.value], settings)
+    who, what = _joined(table, columns.voters), _joined(table, columns.items)
+    valued = ~np.isnan(values.numbers[0])
+    declares = ~who.filled & ~valued
+    declared = list(dict.fromkeys(map(unguarded, filter(None, what.take(declares).cells))))
+    voters, (voter,) = table.names(who)
+    items, (item,) = table.names(what, declared=declared)
+    for codes, column, role in ((voter, who, "voter"), (item, what, "item")):
+        if (nameless := valued & (codes < 0)).any():
+            raise table.refuse(f"the {role} is missing", int(nameless.argmax()), column)
+    error = next(iter(table.select(settings.error_column) or table.find(roles.ERROR)), None)
+    layer, row = np.nonzero(~np.isnan(values.numbers))
+    value = values.numbers[layer, row]
+    said = [columns.value.words + ["rating"] * bool(error)]
+    kind = kind_of(table, values, _first_ballots(voter[row], value), len(items), said, settings)
+    if kind["kind"] == "ratings":
+        _check_once(table, row, voter[row].astype(np.int64) * len(items) + item[row])
+    count = count_column(table, settings)
+    cast = table.take(voter >= 0, "names an item only")
+    owners, weights = voter[voter >= 0], read_counts(cast, count and count.take(voter >= 0))
+    counts = np.zeros(len(voters))
+    counts[owners[::-1]] = weights[::-1]
+    if (differs := counts[owners] != weights).any():
+        raise cast.refuse("a voter's rows must all have one count", int(differs.argmax()), count)
+    marks = Marks(
+        items=items,
+        ballot=voter[row],
+        item=item[row],
+        value=value,
+        errors=read_errors(table, error, valued)[row] if error else None,
+        counts=counts,
+        rows=cast.rows,
+        owners=owners,
+        unit="row",
+        unread=cast.unread,
+        voters=voters if may_name(columns.voters, settings) else None,
+        about={
+            "description": f"{in_words(kind)} in {quoted(columns.value.name)}, "
+            f"with a row for each {quoted(who.name)} and {quoted(what.name)}",
+            "grades": list(values.grades),
+        },
+        **kind,
+    )
+    return marks, [*columns.voters, *columns.items, columns.value, *filter(None, [count, error])]
+
+
+def _repeats(column: Column) -> bool:
+    return len(set(column.labels)) < len(column.codes)
+
+
+def _joined(table: Table, columns: list[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    joined = Column.of(joined_names(table, columns))
+    return Column(joined.labels, joined.codes, " / ".join(column.name for column in columns))
+
+
+def _first_ballots(voter: Ints, value: Ints) -> Ints:
+    """The lowest values of the first voters, as voters x values."""
+    early = np.flatnonzero(voter < SAMPLE)
+    early = early[np.lexsort((value[early], voter[early]))]
+    place = np.arange(len(early)) - np.searchsorted(voter[early], voter[early])
+    early, place = early[place < SAMPLE], place[place < SAMPLE]
+    ballots = np.full((voter[early].max(initial=0) + 1, place.max(initial=0) + 1), np.nan)
+    ballots[voter[early], place] = value[early]
+    return ballots
+
+
+def _check_once(table: Table, row: Ints, pair: Ints) -> None:
+    order = np.argsort(pair, kind="stable")
+    if len(again := np.flatnonzero(np.diff(pair[order]) == 0)):
+        first, second = row[order[again[0] : again[0] + 2]]
+        raise table.refuse(
+            f"row {table.rows[first]} has the same voter and item. Add the column that tells them "
+            "apart to --voter-column or --item-column, or keep some rows with --where",
+            second,
+        )

@@ -1,0 +1,94 @@
+"""What the names of columns say about them."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from rankagg.io.cells import Column, words_of
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(words_of(text))
+
+
+JUDGE = _words("judge juror rater reviewer critic referee site source benchmark task criterion j")
+"""Those whose names are public."""
+VOTER = JUDGE | _words(
+    "voter ballot respondent response participant user username member email mail timestamp cvr"
+)
+ITEM = _words(
+    "item candidate alternative option nominee competitor contestant entrant entry athlete skater "
+    "player team model system method film movie song book game wine product project proposal "
+    "applicant university document doc"
+)
+COUNT = _words(
+    "count counts weight weights votes voters ballots frequency freq multiplicity ballotcount "
+    "votecount numvotes numvoters numballots numberofvotes numberofvoters numberofballots"
+)
+RANK = _words("rank ranks ranking ranked place placing position preference pref choice ordinal")
+RATING = _words("rating ratings rate score scores mark marks points grade stars")
+ERROR = _words("error err se sem stderr standarderror stderror")
+DETAIL = _words(
+    "id index row no number time date start end completion submitted modified last first full your "
+    "name surname address phone zip postcode ip age gender precinct ward district batch style "
+    "comment comments note notes remarks feedback duration total"
+)
+"""Facts about a ballot that are no vote."""
+STATISTIC = _words(
+    "count n votes total sum mean average avg median final best overall order length tokens year "
+    "difference diff ci lower upper sd std num number id factor deductions"
+)
+"""Numbers beside an item that are no one's opinion of it."""
+
+_LABEL = _words("id name number no code address e")
+_ORDINALS = words_of("first second third fourth fifth sixth seventh eighth ninth tenth")
+_SUFFIXES = _words("st nd rd th")
+
+
+def having(role: Collection[str], columns: Sequence[Column]) -> list[Column]:
+    """The columns named for a role, as "Judge" and "judge_id" are, but not "judge_score"."""
+    return [
+        c
+        for c in columns
+        if (rest := set(c.words) - _LABEL) and rest.issubset(role) and rest != {"j"}
+    ]
+
+
+def is_detail(column: Column) -> bool:
+    """Whether a column is about the ballot or its voter."""
+    words = [word for word in column.words if word not in ("e", "s")]
+    return words not in ([], ["j"]) and (DETAIL | VOTER).issuperset(words)
+
+
+def is_numbered_voter(column: Column, role: Collection[str] = VOTER) -> bool:
+    """Whether a column's name is like "J1", "Judge B" or "voter3_score"."""
+    words = [word for word in column.words if word not in RANK | RATING]
+    return len(words) == 2 and words[0] in role and (words[1].isdecimal() or len(words[1]) == 1)
+
+
+def holds_emails(column: Column) -> bool:
+    """Whether any of a column's first cells is an email address."""
+    return any(re.search(r"\w@[\w-]+\.[^\W\d]{2}", label[:300]) for label in column.sample)
+
+
+def grid_parts(column: Column) -> tuple[str, str] | None:
+    """The question and the row of a form's grid, from a name such as "Question [Ann]"."""
+    found = re.fullmatch(r"([^\[\uff3b]*)[\[\uff3b](.+)[\]\uff3d]", column.name)
+    return (found[1].strip(), found[2].strip()) if found else None
+
+
+def ordinal(text: str) -> tuple[int, str] | None:
+    """The place that a text names, and its other words.
+
+    >>> ordinal("2nd choice"), ordinal("Mayor: Rank 3"), ordinal("First"), ordinal("First name")
+    ((2, ''), (3, 'mayor'), (1, ''), None)
+    """
+    words = words_of(text)
+    for k, word in enumerate(words):
+        spelled, digits = word in _ORDINALS, word.isdecimal() and len(word) < 7
+        suffixed = digits and not _SUFFIXES.isdisjoint(words[k + 1 : k + 2])
+        after = words[k + 1 + suffixed :]
+        beside = not (RANK | {"pick"}).isdisjoint([*words[:k][-1:], *after[:1]])
+        if (spelled or digits) and (beside or ((spelled or suffixed) and not after and not k)):
+            rest = [word for word in words[:k] + after if word not in RANK]
+            return _ORDINALS.index(word) + 1 if spelled else int(word), " ".join(rest)
+    return None

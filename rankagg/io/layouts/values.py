@@ -1,0 +1,230 @@
+"""Cells as ranks or ratings, and which of the two they are."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rankagg.arrays import Bools, Floats
+from rankagg.io.cells import NO_VALUE, Column
+from rankagg.io.layouts.roles import COUNT, RANK, RATING, ordinal
+from rankagg.io.names import fold, quoted, split_list
+from rankagg.io.settings import Settings
+from rankagg.io.tables import Table, listing
+from rankagg.profile import Kind
+
+NO_VOTE = frozenset(
+    [
+        "undervote",
+        "skipped",
+        "blank",
+        "unranked",
+        "notranked",
+        "nopreference",
+        "noopinion",
+        "abstain",
+    ]
+)
+SCALES = (
+    ("Poor", "Fair", "Good", "Very good", "Excellent"),
+    ("Reject", "Poor", "Acceptable", "Good", "Very good", "Excellent"),
+    ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"),
+)
+"""The grades that are known without being given."""
+
+_LABELLED = re.compile(r"(\d+) ?[-\u2013(=:] ?[^\W\d]\D*")
+
+
+class Values(NamedTuple):
+    """Row k of `numbers` comes from column `origin[k]`. A cell that names two ranks needs two."""
+
+    numbers: Floats
+    origin: list[int]
+    kind: Kind | None
+    worded: bool
+    grades: Sequence[str]
+
+
+def holds_votes(column: Column, settings: Settings) -> bool:
+    """Whether a column holds numbers, places in words, or grades."""
+    scales = [split_list(settings.grades)] if settings.grades else SCALES
+    grades = {fold(grade) for scale in scales for grade in scale}
+    labels = [label for label in column.sample if fold(label) not in NO_VOTE]
+    if column.numeric:
+        return True
+    known = [x for x in labels if fold(x) in grades or _places(x) or _LABELLED.fullmatch(x)]
+    return 2 * len(known) >= max(1, len(labels))
+
+
+def read_values(table: Table, columns: Sequence[Column], settings: Settings) -> Values:
+    """The numbers in some columns, with NaN where there is no vote."""
+    columns = [_without_words(column) for column in columns]
+    words = {fold(x) for column in columns if not column.numeric for x in column.sample}
+    grades = split_list(settings.grades) or next(
+        (scale for scale in SCALES if words and words.issubset(map(fold, scale))), ()
+    )
+    worded = not grades and any(_places(x) for c in columns if not c.numeric for x in c.sample)
+    if not grades and not worded:
+        if words and not any(column.numeric for column in columns):
+            raise table.refuse(
+                "if these words are ratings, list them worst first with --grades", None, columns[0]
+            )
+        numbers = np.stack([table.numbers(column) for column in columns])
+        return Values(numbers, list(range(len(columns))), None, False, ())
+    scale = {fold(grade): [k] for k, grade in enumerate(grades, 1)}
+    layers, origin = [], []
+    for k, column in enumerate(columns):
+        found = [
+            [np.nan]
+            if fold(x) in NO_VALUE - scale.keys()
+            else scale.get(fold(x))
+            if grades
+            else _places(x)
+            for x in column.labels
+        ]
+        if not all(found):
+            row = int(np.argmin(np.array(list(map(bool, found)))[column.codes]))
+            what = f"one of the --grades {', '.join(grades)}" if grades else "a place such as '2nd'"
+            problem = f"{quoted(column.cell(row))} is not {what}. If it means no vote, use --na"
+            raise table.refuse(problem, row, column)
+        for layer in zip_longest(*filter(None, found), fillvalue=np.nan):
+            layers.append(np.array(layer, dtype=float)[column.codes])
+            origin.append(k)
+    return Values(np.stack(layers), origin, "ratings" if grades else "ranks", worded, grades)
+
+
+def kind_of(
+    table: Table,
+    values: Values,
+    ballots: Floats,
+    items: int,
+    names: Sequence[Sequence[str]],
+    settings: Settings,
+) -> dict[str, Any]:
+    """The fields of `Marks` that say what the values are.
+
+    The options decide, or else the cells' words, the words that all `names` share, or the numbers
+    on some `ballots`.
+    """
+    kind = settings.kind or values.kind
+    if kind is None and settings.higher_is_better is not None:
+        kind = "ratings"
+    for said, role in (("ranks", RANK), ("ratings", RATING)):
+        if kind is None and all(not role.isdisjoint(words) for words in names):
+            kind = said
+    if kind is None:
+        if look_like_ranks(ballots):
+            kind = "ranks"
+        elif _look_like_ratings(ballots, items):
+            kind = "ratings"
+        else:
+            raise table.refuse(
+                "its numbers may be ranks (1 is best) or ratings (more is better). "
+                "Say which with --kind ranks or --kind ratings"
+            )
+    if kind == "ranks" and (values.grades or settings.higher_is_better):
+        raise table.refuse("grades, and numbers where more is better, need --kind ratings")
+    lower = values.worded or all({"lower", "better"}.issubset(words) for words in names)
+    higher = kind == "ratings" and not lower
+    if settings.higher_is_better is not None:
+        higher = settings.higher_is_better
+    return {"kind": kind, "higher_is_better": higher, "places": values.worded}
+
+
+def in_words(kind: dict[str, Any]) -> str:
+    """What `kind_of` found."""
+    if kind["kind"] == "ranks":
+        return "ranks (1 is best)"
+    return f"ratings ({'higher' if kind['higher_is_better'] else 'lower'} is better)"
+
+
+def strict_share(ballots: Floats) -> float:
+    """The share of ballots that hold 1 to k once each."""
+    ranks = _ascending(ballots)
+    return float(_all(ranks, ranks == np.arange(1, ranks.shape[1] + 1)).mean()) if len(ranks) else 0
+
+
+def look_like_ranks(ballots: Floats) -> bool:
+    """Whether most ballots hold 1 to k, or else some do and all the others have proper ties."""
+    ranks = _ascending(ballots)
+    if not len(ranks) or ranks[:, 0].min() < 1:
+        return False
+    places = np.arange(1, ranks.shape[1] + 1)
+    opens = np.diff(ranks, prepend=0) != 0
+    first = np.maximum.accumulate(np.where(opens, places, 0), axis=1)
+    last = np.where(np.roll(opens, -1, axis=1), places, np.inf)[:, ::-1]
+    middle = (first + np.minimum.accumulate(last, axis=1)[:, ::-1]) / 2
+    dense = _all(ranks, ranks == np.cumsum(opens, axis=1))
+    proper = _all(ranks, ranks == first) | _all(ranks, ranks == middle) | dense
+    share = strict_share(ballots)
+    return share >= 0.6 or (share >= 1 / 3 and bool(proper.all()))
+
+
+def count_column(table: Table, settings: Settings) -> Column | None:
+    """The column that says how many voters each row stands for."""
+    if settings.count_column:
+        return table.column(settings.count_column)
+    votes = table.select(settings.columns)
+    found = [column for column in table.find(COUNT) if column.numeric and column not in votes]
+    if len(found) > 1:
+        raise table.refuse(f"choose one of {listing(found)} with --count-column")
+    return found[0] if found else None
+
+
+def read_counts(table: Table, column: Column | None) -> Floats:
+    """How many voters each row stands for."""
+    if column is None:
+        return np.ones(len(table))
+    counts = table.numbers(column)
+    if not (fine := (counts >= 0) & (counts < 1e100)).all():
+        raise table.refuse("a count must be a number, 0 or more", int(fine.argmin()), column)
+    return counts
+
+
+def read_errors(table: Table, column: Column, rated: Bools) -> Floats:
+    """The standard errors in a column, which each `rated` row must have."""
+    errors = table.numbers(column)
+    if (lacking := rated & ~(errors >= 0)).any():
+        raise table.refuse("a standard error must be 0 or more", int(lacking.argmax()), column)
+    return errors
+
+
+def _look_like_ratings(ballots: Floats, items: int) -> bool:
+    """Whether the numbers are too fine or too large to be places."""
+    values = _ascending(ballots)
+    if not len(values) or values[:, 0].min() < 0 or (np.abs(np.modf(values)[0] % 0.5) > 0).any():
+        return True
+    return bool((np.nanmax(values, axis=1) > items).mean() > 0.5)
+
+
+def _ascending(ballots: Floats) -> Floats:
+    ranks = np.sort(ballots, axis=1)
+    return ranks[~np.isnan(ranks[:, 0])]
+
+
+def _all(ranks: Floats, fits: Bools) -> Bools:
+    return np.all(fits | np.isnan(ranks), axis=1)
+
+
+def _places(label: str) -> list[int] | None:
+    """The places in a cell such as "2nd choice", or "1st, 2nd" where a form allowed several."""
+    found = [(int(x), "") if x.isdecimal() else ordinal(x) for x in re.split("[,;] ?", label[:500])]
+    return [place[0] for place in found if place] if all(found) else None
+
+
+def _without_words(column: Column) -> Column:
+    """Empty the cells that say there is no vote, and keep the 5 of "5 - Excellent"."""
+    if not re.search("[a-df-zA-DF-Z]", "".join(column.labels)):
+        return column
+    labels = [
+        ""
+        if fold(label) in NO_VOTE
+        else found[1]
+        if (found := _LABELLED.fullmatch(label))
+        else label
+        for label in column.labels
+    ]
+    return replace(column, labels=labels)
