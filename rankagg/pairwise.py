@@ -18,7 +18,7 @@ from rankagg.tally import Evidence, check_size
 if TYPE_CHECKING:
     import networkx as nx
 
-    from rankagg.matches import Matches
+    from rankagg.matches.records import Matches
 
 MAX_COMPARISONS = 20_000_000
 """The most comparisons that are drawn from short ballots one by one."""
@@ -133,7 +133,7 @@ class Pairwise:
         An edge without the attribute `weight` counts 1. An attribute `draws` adds drawn matches.
         Parallel edges add up, and loops do not count.
         """
-        from rankagg.matches import graph_matches
+        from rankagg.matches.records import graph_matches
 
         return cls.from_matches(graph_matches(graph, weight))
 

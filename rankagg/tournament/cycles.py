@@ -1,13 +1,31 @@
-"""Finding and counting cycles of strict majorities."""
+"""Finding cycles of strict majorities."""
 
-from typing import Any
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rankagg.arrays import Bools
-from rankagg.pairwise import as_pairwise
+from rankagg.errors import InputError
+from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.tabular import Item
+from rankagg.tournament.graph import Arcs
 from rankagg.tournament.sets import among, unbeaten_components
+
+
+class Cycle(NamedTuple):
+    """Items of which each beats the next, and the last the first, by at least `weight`."""
+
+    items: list[Item]
+    weight: float
+
+    @classmethod
+    def of(cls, tally: Pairwise, positions: list[int], weight: float) -> "Cycle":
+        """The cycle through these positions, starting from the lowest."""
+        start = positions.index(min(positions))
+        return cls(tally.labels(positions[start:] + positions[:start]), weight)
 
 
 def top_cycle(data: Any) -> list[Item] | None:
@@ -21,6 +39,63 @@ def top_cycle(data: Any) -> list[Item] | None:
         if len(members) > 1:
             return tally.labels(members[short_cycle(among(tally.beats, members))])
     return None
+
+
+def strongest_cycles(data: Any, limit: int | None = 100) -> Iterator[Cycle]:
+    """Up to `limit` cycles, lazily, from the one whose weakest margin is greatest.
+
+    Among equally strong cycles, those of three items come first.
+
+    >>> next(strongest_cycles([["a", "b", "c"], ["b", "c", "a"], ["c", "a", "b"]]))
+    Cycle(items=['a', 'b', 'c'], weight=1.0)
+    """
+    if limit is not None and limit < 0:
+        raise InputError("the limit on cycles must be 0 or more, or None")
+    return islice(_by_falling_strength(as_pairwise(data)), limit)
+
+
+def _by_falling_strength(tally: Pairwise) -> Iterator[Cycle]:
+    """Admit arcs by falling margin. Cycles appear just when more arcs come to lie on one."""
+    n, arcs = len(tally.items), Arcs.of(tally.pairs, tally.pairs.margin)
+    arcs = arcs.take(arcs.on_cycles(n))
+    levels = np.unique(arcs.margins)[::-1]
+
+    def cyclic_at(level: float) -> Arcs:
+        admitted = arcs.take(arcs.margins >= level)
+        return admitted.take(admitted.on_cycles(n))
+
+    known = 0
+    while known < len(arcs.margins):
+        level = levels[bisect_left(levels, known + 1, key=lambda x: len(cyclic_at(x).margins))]
+        cyclic, levels = cyclic_at(level), levels[levels < level]
+        known = len(cyclic.margins)
+        stronger, weakest = (
+            cyclic.take(cyclic.margins > level),
+            cyclic.take(cyclic.margins == level),
+        )
+        for find in (_triangles, _longer_cycles):
+            for positions in find(stronger.matrix(n), weakest):
+                yield Cycle.of(tally, positions, float(level))
+
+
+def _triangles(beats: Bools, added: Arcs) -> Iterator[list[int]]:
+    """The 3-cycles that appear as each arc is added."""
+    beaten_by = beats.T.copy()
+    for winner, loser in zip(added.winners, added.losers, strict=True):
+        for third in np.flatnonzero(beats[loser] & beaten_by[winner]).tolist():
+            yield [winner, loser, third]
+        beats[winner, loser] = beaten_by[loser, winner] = True
+
+
+def _longer_cycles(beats: Bools, added: Arcs) -> Iterator[list[int]]:
+    """The other cycles that appear as each arc is added, by Yen's shortest paths."""
+    import networkx as nx
+
+    graph: nx.DiGraph[int] = nx.from_edgelist(np.argwhere(beats).tolist(), nx.DiGraph)
+    for winner, loser in zip(added.winners.tolist(), added.losers.tolist(), strict=True):
+        graph.add_edge(winner, loser)
+        if nx.has_path(graph, loser, winner):
+            yield from (p for p in nx.shortest_simple_paths(graph, loser, winner) if len(p) > 3)
 
 
 def short_cycle(beats: Bools) -> list[int]:

@@ -1,15 +1,56 @@
 """The majority relation as a graph."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from rankagg.arrays import Floats, Ints
+from rankagg.arrays import Bools, Floats, Ints
 from rankagg.pairs import Pairs
-from rankagg.pairwise import as_pairwise
+from rankagg.pairwise import Pairwise, as_pairwise
+from rankagg.tabular import Item
+from rankagg.tally import check_size
+from rankagg.tournament.sets import component_numbers
 
 if TYPE_CHECKING:
     import networkx as nx
+
+
+class Arcs(NamedTuple):
+    """Weighted arcs between items' positions."""
+
+    winners: Ints
+    losers: Ints
+    margins: Floats
+
+    @classmethod
+    def of(cls, pairs: Pairs, margins: Floats) -> "Arcs":
+        """An arc for each pair whose margin is not 0, in the direction of its sign."""
+        ahead = margins > 0
+        winners = np.where(ahead, pairs.first, pairs.second)
+        return cls(winners, pairs.first + pairs.second - winners, np.abs(margins)).take(
+            margins != 0
+        )
+
+    def take(self, which: Bools | Ints | slice) -> "Arcs":
+        """Some of the arcs."""
+        return Arcs(*(column[which] for column in self))
+
+    def matrix(self, n: int) -> Bools:
+        """Whether there is an arc from each of n items to each other."""
+        check_size(n)
+        linked = np.zeros((n, n), dtype=bool)
+        linked[self.winners, self.losers] = True
+        return linked
+
+    def on_cycles(self, n: int) -> Bools:
+        """Whether each arc lies on a cycle."""
+        component = component_numbers(self.matrix(n))
+        return component[self.winners] == component[self.losers]
+
+    def labelled(self, tally: Pairwise) -> list[tuple[Item, Item, float]]:
+        """Each arc as (winner, loser, margin)."""
+        ends = tally.labels(self.winners), tally.labels(self.losers)
+        return list(zip(*ends, self.margins.tolist(), strict=True))
 
 
 def majority_graph(data: Any) -> "nx.DiGraph[Any]":
@@ -21,17 +62,7 @@ def majority_graph(data: Any) -> "nx.DiGraph[Any]":
     import networkx as nx
 
     tally = as_pairwise(data)
-    winners, losers, margins = victories(tally.pairs, tally.pairs.margin)
     graph: nx.DiGraph[Any] = nx.DiGraph()
     graph.add_nodes_from(tally.items)
-    graph.add_weighted_edges_from(
-        zip(tally.labels(winners), tally.labels(losers), margins.tolist(), strict=True)
-    )
+    graph.add_weighted_edges_from(Arcs.of(tally.pairs, tally.pairs.margin).labelled(tally))
     return graph
-
-
-def victories(pairs: Pairs, margin: Floats) -> tuple[Ints, Ints, Floats]:
-    """The winner, the loser and the size of each `margin` that is not 0."""
-    decided = margin != 0
-    first, second, margin = pairs.first[decided], pairs.second[decided], margin[decided]
-    return np.where(margin > 0, first, second), np.where(margin > 0, second, first), np.abs(margin)

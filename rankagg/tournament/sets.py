@@ -92,6 +92,14 @@ def unbeaten_components(beats: Bools) -> list[Ints]:
     ]
 
 
+def component_numbers(beats: Bools) -> Ints:
+    """For each item, the position of its strong component among them all, best first."""
+    numbers = np.empty(len(beats), dtype=np.intp)
+    for number, members in enumerate(strong_components(beats)):
+        numbers[members] = number
+    return numbers
+
+
 def net_wins(beats: Bools) -> Ints:
     """How many items each item beats, less how many beat it."""
     return beats.sum(axis=1, dtype=np.int32) - beats.sum(axis=0, dtype=np.int32)

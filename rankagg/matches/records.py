@@ -1,7 +1,7 @@
 """Users' match records and graphs, as flat arrays."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -58,28 +58,17 @@ class Matches:
         return None
 
 
-def as_matches(records: Any, weights: Any = None, items: Iterable[Item] | None = None) -> Matches:
-    """Checked matches from anything that `Pairwise.from_matches` takes."""
-    if isinstance(records, Matches):
-        matches = records
-    elif isinstance(records, np.ndarray) and records.shape[1:] == (2,):
-        matches = _plain_wins(*_encode_array(records, items))
-    elif isinstance(records, str | bytes) or not isinstance(records, Iterable):
+def record_matches(records: Any, items: Iterable[Item] | None) -> Matches:
+    """Unchecked matches from a list or an array of records."""
+    if isinstance(records, str | bytes) or not isinstance(records, Iterable):
         raise InputError(f"expected a record for each match, not {records!r}; ra.read opens files")
-    else:
-        matches = _from_records(
-            list(records.tolist() if hasattr(records, "tolist") else records), items
-        )
-    if weights is not None:
-        factors = numbers(weights, "weight")
-        if factors.shape != matches.weights.shape:
-            raise InputError(f"there are {len(matches.weights)} matches and {factors.size} weights")
-        matches = replace(matches, weights=matches.weights * factors)
-    if not matches.items:
-        raise InputError("there are no matches")
-    if fault := matches.fault():
-        raise InputError(f"match {fault[0] + 1}, {fault[1]}")
-    return matches
+    if isinstance(records, Mapping):
+        raise InputError(f"expected a list of {FORMS}, not a mapping")
+    if not isinstance(records, np.ndarray):
+        return _from_records(list(records), items)
+    if records.shape[1:] == (2,):
+        return _plain_wins(*_encode_array(records, items))
+    return _from_records(np.atleast_1d(records).tolist(), items)
 
 
 def graph_matches(graph: Any, weight: str) -> Matches:

@@ -1,0 +1,93 @@
+"""What the columns of a table of matches hold, going by their names."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+EXPECTED = (
+    "columns such as winner,loser or home,away,home_score,away_score or model_a,model_b,winner"
+)
+
+_SIDES = (
+    ("home|host", "away|visitor|guest|road"),
+    ("white", "black"),
+    ("left", "right"),
+    ("a", "b"),
+    ("1|one|first", "2|two|second"),
+)
+_WINNER_AND_LOSER = "winner(tie)?|winning|preferred|chosen", "loser(tie)?|losing|rejected"
+_NOUN = "(team|club|player|model|system|item|option|candidate|side)?"
+_SIDE = f"{_NOUN}#{_NOUN}"
+_SCORE = "(scores?|goals?|points|pts|runs|g)"
+_RESULT = "winner|result|outcome|res|ftr|won|preferred|preference|choice|verdict"
+_DRAW = "(is|winner)?(draw|drawn|tie|tied)"
+_WEIGHT = "weights?|count|n|times|frequency|freq|wins|votes"
+
+
+class Layout(NamedTuple):
+    """Positions of columns. The first of `sides` won, unless other columns say otherwise.
+
+    Attributes:
+        sides: The two that name who played.
+        scores: The two that hold their scores.
+        result: The one that says who won.
+        flags: The two that say whether each side won.
+        draw: The one that says whether it was a draw.
+        weight: The one that says how many matches a row stands for.
+        winner_first: Whether `sides` are the winner and the loser.
+    """
+
+    sides: tuple[int, ...]
+    scores: tuple[int, ...] = ()
+    result: int | None = None
+    flags: tuple[int, ...] = ()
+    draw: int | None = None
+    weight: int | None = None
+    winner_first: bool = False
+
+    @property
+    def columns(self) -> list[int]:
+        """All that are read."""
+        found = *self.sides, *self.scores, self.result, *self.flags, self.draw, self.weight
+        return [k for k in found if k is not None]
+
+
+def find_layout(header: Sequence[object]) -> Layout | None:
+    """The layout that some column names suggest, or None if they are not those of matches.
+
+    >>> find_layout(["Date", "Home Team", "Away Team", "Home goals", "Away goals"]).columns
+    [1, 2, 3, 4]
+    """
+    names = [squeezed(name) for name in header]
+
+    def one(*patterns: str) -> int | None:
+        found = (k for p in patterns for k, name in enumerate(names) if re.fullmatch(p, name))
+        return next(found, None)
+
+    def both(marks: Sequence[str], *patterns: str) -> tuple[int, ...]:
+        found = [one(*(p.replace("#", f"({mark})") for p in patterns)) for mark in marks]
+        return () if None in found else tuple(k for k in found if k is not None)
+
+    def sides_and_scores(marks: Sequence[str]) -> Layout:
+        sides = both(marks, f"{_SIDE}name", _SIDE, f"{_SIDE}id")
+        scores = both(marks, f"{_SIDE}{_SCORE}", f"{_SCORE}{_SIDE}") if sides else ()
+        return Layout(sides, scores, draw=one(_DRAW), weight=one(_WEIGHT))
+
+    for marks in _SIDES:
+        layout = sides_and_scores(marks)
+        if not layout.sides:
+            continue
+        scores = layout.scores or both("ha", "(ft)?#g") * (marks == _SIDES[0])
+        flags = both(marks, f"(winner|wins?){_SIDE}", f"{_SIDE}(wins?|won)")
+        result = one(*_RESULT.split("|"), *["(final)?score"] * (not scores))
+        if scores or flags or result is not None:
+            return layout._replace(scores=scores, result=result, flags=flags)
+    layout = sides_and_scores(_WINNER_AND_LOSER)
+    scores = layout.scores or both("wl", f"#{_SCORE}", f"{_SCORE}#")
+    layout = layout._replace(scores=scores, result=one("result|outcome"), winner_first=True)
+    return layout if layout.sides else None
+
+
+def squeezed(name: object) -> str:
+    """A name in lower case, with only its letters and digits."""
+    return re.sub(r"[\W_]", "", str(name).casefold())

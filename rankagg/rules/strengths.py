@@ -1,0 +1,128 @@
+"""Ratings fitted to pairwise evidence: least squares and Bradley-Terry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import Floats
+from rankagg.errors import InputError
+from rankagg.gfunctions import GLike
+from rankagg.pairwise import as_pairwise
+from rankagg.result import Consensus, plain
+from rankagg.tabular import Item
+from rankagg.tournament import hodge, logistic
+
+PRIOR = 2.0
+"""The standard deviation of the prior on strengths, where the likelihood has no maximum."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeastSquares(Consensus):
+    """A consensus whose scores are least-squares ratings."""
+
+    @property
+    def cyclic_share(self) -> float:
+        """The share of the evidence, from 0 to 1, that no ratings can explain."""
+        return self.working["cyclic_share"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Strengths(Consensus):
+    """A consensus whose scores are Bradley-Terry strengths, on the scale of log odds."""
+
+    _variances: Callable[[], Floats] = field(default=partial(np.zeros, 0))
+
+    @cached_property
+    def errors(self) -> dict[Item, float]:
+        """The standard error of each of `scores`, worked out on first use."""
+        errors = np.sqrt(np.maximum(self._variances(), 0))[self.ranking.indices]
+        return dict(zip(self.ranking.order, errors.tolist(), strict=True))
+
+    def chance(self, winner: Item, loser: Item) -> float:
+        """The probability that `winner` beats `loser`, with a draw as half a win."""
+        scores = self.scores
+        for item in (winner, loser):
+            if item not in scores:
+                raise InputError(f"{item!r} is not one of the items")
+        if any((winner in g) != (loser in g) for g in self.options.get("unconnected", ())):
+            raise InputError(f"no chain of matches links {winner!r} to {loser!r}")
+        return float(logistic.chances(np.array(scores[winner] - scores[loser])))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), "errors": plain(self.errors)}
+
+
+def least_squares(
+    profile: Any, g: GLike = "sign", missing: str | None = None, *, normalize: bool = True
+) -> LeastSquares:
+    """The ratings whose differences best fit each pair's mean evidence (HodgeRank).
+
+    Time and memory grow with the number of pairs that met.
+
+    >>> from rankagg import Pairwise
+    >>> games = Pairwise.from_matches([("a", "b", 3, 1), ("b", "c", 1, 0)])
+    >>> fit = least_squares(games, g="difference")
+    >>> fit.scores, fit.cyclic_share
+    ({'a': 1.667, 'b': -0.333, 'c': -1.333}, 0.0)
+    """
+    tally = as_pairwise(profile, g, _missing(profile, missing), normalize)
+    ratings, _, share = hodge.split(tally)
+    return LeastSquares.from_scores(
+        "least-squares",
+        tally.items,
+        ratings,
+        tally.options,
+        noise=hodge.ACCURACY * np.abs(ratings).max(),
+        working={"cyclic_share": share},
+    )
+
+
+def bradley_terry(
+    profile: Any, missing: str | None = None, *, prior: float | None = None, rng: Any = 0
+) -> Strengths:
+    """The most likely strengths s, if i beats j with odds exp(s[i] - s[j]). A draw is half a win.
+
+    >>> fit = bradley_terry([("a", "b"), ("a", "b"), ("a", "b"), ("b", "a")])
+    >>> fit.chance("a", "b"), fit.errors
+    (0.750, {'a': 0.577, 'b': 0.577})
+
+    Args:
+        profile: Matches as a Pairwise or a DiGraph, or ballots.
+        missing: How to read items that a ballot leaves out.
+        prior: The standard deviation of a normal prior on each strength. By default there is none,
+            unless some items won or lost every match with the rest: their strength would be
+            infinite, so `PRIOR` applies and `working` says why.
+        rng: A seed, for the standard errors of more than 3,000 items.
+    """
+    tally = as_pairwise(profile, missing=_missing(profile, missing))
+    if not tally.counts_wins:
+        raise InputError("Bradley-Terry needs counts of wins: tally with g='sign'")
+    if prior is not None and not 1e-6 <= prior <= 1e3:
+        raise InputError("prior is a standard deviation, from 1e-6 to 1000; None chooses for you")
+    working: dict[str, Any] = {}
+    unbeaten, winless = logistic.one_sided(tally)
+    if unbeaten or winless:
+        prior = prior or PRIOR
+        note = (
+            "Some items won, or lost, every match with the rest, so their most likely strength is "
+            f"infinite. A normal prior with standard deviation {prior:g} keeps them finite."
+        )
+        working = {"unbeaten": unbeaten, "winless": winless, "note": note}
+    ridge = prior**-2 if prior else 0.0
+    strengths = logistic.fit(tally, ridge)
+    options = {**tally.options, "prior": prior}
+    result = Strengths.from_scores(
+        "bradley-terry", tally.items, strengths, options, noise=hodge.ACCURACY, working=working
+    )
+    return replace(result, _variances=partial(logistic.variances, tally, strengths, ridge, rng))
+
+
+def _missing(data: Any, missing: str | None) -> str | None:
+    """A bare list of pairs is a list of matches, which say nothing of those who did not play."""
+    pairs = isinstance(data, list) and all(
+        isinstance(x, tuple | list) and len(x) == 2 for x in data
+    )
+    return missing or ("ignore" if pairs else None)

@@ -1,0 +1,60 @@
+"""The minimum feedback arc set: the results that even the best order goes against."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rankagg.pairwise import as_pairwise
+from rankagg.result import Certificate, plain
+from rankagg.tabular import Item
+from rankagg.tournament.graph import Arcs
+
+
+@dataclass(frozen=True, repr=False)
+class Upsets:
+    """An order, and the majorities that point up it. Without them the graph has no cycle.
+
+    Attributes:
+        order: All the items, best first. Other orders may be as good.
+        arcs: Each upset as (winner, loser, margin), the largest first.
+        certificate: The upsets' summed margins (or their number) as a cost, with its lower bound.
+        share_against: The share of all support, minorities included, that goes against the order.
+    """
+
+    order: list[Item]
+    arcs: list[tuple[Item, Item, float]]
+    certificate: Certificate
+    share_against: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as JSON data."""
+        arcs = [dict(zip(("winner", "loser", "margin"), arc, strict=True)) for arc in self.arcs]
+        return plain({**vars(self), "arcs": arcs, "certificate": self.certificate.to_dict()})
+
+    def __repr__(self) -> str:
+        return f"<Upsets: {len(self.arcs)} of cost {self.certificate.cost:g}>"
+
+
+def upsets(data: Any, *, weighted: bool = True, time_limit: float | None = 60) -> Upsets:
+    """The lightest set of majorities whose removal leaves no cycle.
+
+    Args:
+        data: The results.
+        weighted: Minimise the summed margins, as Kemeny does, and not the count, as Slater does.
+        time_limit: Seconds after which the best set so far is returned. None runs until proved.
+    """
+    from rankagg.solver import solve
+
+    tally = as_pairwise(data)
+    solution = solve(tally.margin if weighted else np.sign(tally.margin), time_limit=time_limit)
+    place, pairs = np.argsort(solution.order), tally.pairs
+    arcs = Arcs.of(pairs, pairs.margin)
+    arcs = arcs.take(place[arcs.winners] > place[arcs.losers])
+    against = np.where(place[pairs.first] < place[pairs.second], pairs.behind, pairs.ahead).sum()
+    return Upsets(
+        tally.labels(solution.order),
+        arcs.take(np.argsort(-arcs.margins, kind="stable")).labelled(tally),
+        Certificate(solution.cost, solution.lower_bound, solution.optimal),
+        float(against and against / (pairs.ahead.sum() + pairs.behind.sum())),
+    )

@@ -1,0 +1,54 @@
+"""Counting the triples that go round in a circle."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import Bools
+from rankagg.errors import UndefinedWarning
+from rankagg.pairwise import as_pairwise
+from rankagg.tournament.sets import among, bit_rows, net_wins
+
+
+def three_cycles(data: Any) -> int:
+    """How many triples have a beating b, b beating c and c beating a. Ties close no cycle.
+
+    >>> three_cycles([["a", "b", "c"], ["b", "c", "a"], ["c", "a", "b"]])
+    1
+    """
+    beats = as_pairwise(data).beats
+    n, wins = len(beats), beats.sum(axis=1)
+    if wins.sum() == n * (n - 1) // 2:  # Each other triple has one item that beats the two others.
+        return n * (n - 1) * (n - 2) // 6 - int(wins @ (wins - 1)) // 2
+    return _count(among(beats, np.argsort(-net_wins(beats))))
+
+
+def consistency(data: Any) -> float:
+    """Kendall and Babington Smith's coefficient: 1 less the 3-cycles' share of the most possible.
+
+    It needs every pair to have met, and is otherwise NaN, with a warning.
+
+    >>> consistency([["a", "b", "c"]])
+    1.0
+    """
+    tally = as_pairwise(data)
+    if not tally.all_met:
+        warnings.warn("consistency is undefined: some pairs never met", UndefinedWarning, 2)
+        return np.nan
+    return 1 - three_cycles(tally) / (most_three_cycles(len(tally.items)) or 1)
+
+
+def most_three_cycles(n: int) -> int:
+    """The most 3-cycles that n items can form."""
+    return n * (n * n - (1 if n % 2 else 4)) // 24
+
+
+def _count(beats: Bools) -> int:
+    """Count each cycle at the arc into its first item. With the best first, those arcs are few."""
+    wins_below, losses = bit_rows(np.triu(beats)), bit_rows(beaten_by := beats.T.copy())
+    total = 0
+    for first, row in enumerate(beaten_by):
+        word, upsetters = first // 64, first + np.flatnonzero(row[first:])
+        total += int(np.bitwise_count(losses[upsetters, word:] & wins_below[first, word:]).sum())
+    return total
