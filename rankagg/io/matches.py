@@ -6,8 +6,7 @@ import numpy as np
 
 from rankagg.arrays import Floats, Ints
 from rankagg.errors import InputError
-from rankagg.io.files import naming
-from rankagg.io.names import fold
+from rankagg.io.names import fold, naming
 from rankagg.io.settings import Settings
 from rankagg.io.tables import Table, listing
 from rankagg.matches.layout import EXPECTED, Layout, find_layout

@@ -91,7 +91,7 @@ def _longer_cycles(beats: Bools, added: Arcs) -> Iterator[list[int]]:
     """The other cycles that appear as each arc is added, by Yen's shortest paths."""
     import networkx as nx
 
-    graph: nx.DiGraph[int] = nx.from_edgelist(np.argwhere(beats).tolist(), nx.DiGraph)
+    graph: Any = nx.from_edgelist(np.argwhere(beats).tolist(), nx.DiGraph)
     for winner, loser in zip(added.winners.tolist(), added.losers.tolist(), strict=True):
         graph.add_edge(winner, loser)
         if nx.has_path(graph, loser, winner):

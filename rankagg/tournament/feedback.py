@@ -7,6 +7,7 @@ import numpy as np
 
 from rankagg.pairwise import as_pairwise
 from rankagg.result import Certificate, plain
+from rankagg.solver import Budget, solve
 from rankagg.tabular import Item
 from rankagg.tournament.graph import Arcs
 
@@ -44,10 +45,8 @@ def upsets(data: Any, *, weighted: bool = True, time_limit: float | None = 60) -
         weighted: Minimise the summed margins, as Kemeny does, and not the count, as Slater does.
         time_limit: Seconds after which the best set so far is returned. None runs until proved.
     """
-    from rankagg.solver import solve
-
     tally = as_pairwise(data)
-    solution = solve(tally.margin if weighted else np.sign(tally.margin), time_limit=time_limit)
+    solution = solve(tally.margin if weighted else np.sign(tally.margin), Budget(time_limit))
     place, pairs = np.argsort(solution.order), tally.pairs
     arcs = Arcs.of(pairs, pairs.margin)
     arcs = arcs.take(place[arcs.winners] > place[arcs.losers])
