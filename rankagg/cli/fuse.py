@@ -102,19 +102,21 @@ def command(
     measures = measures or evaluation.MEASURES
     scored = tuned = None
     with _progress() as progress:
-        if qrels:
-            read = read_runs(runs, higher, progress)
-            if tune:
-                tuned = tuning.tune(
-                    read, qrels, measures, folds=folds, rng=seed, progress=progress, **settings
-                )
-            fused = fuse_runs(read, progress=progress, **(tuned.best if tuned else settings))
-        else:
+        if not qrels:
             fused = fuse_runs(runs, higher_is_better=higher, progress=progress, **settings)
+        elif tune:
+            read = read_runs(runs, higher, progress)
+            tuned = tuning.tune(
+                read, qrels, measures, folds=folds, rng=seed, progress=progress, **settings
+            )
+            fused, scored = fuse_runs(read, progress=progress, **tuned.best), tuned.held_out
+        else:
+            read = read_runs(runs, higher, progress)
+            judge = evaluation.Judge(read, qrels, measures)
+            fused = fuse_runs(read, progress=progress, **settings)
+            scored = evaluation.Evaluation.of(judge, read, judge.score(fused))
         if output:
             fused.write(output, tag, progress)
-        if qrels:
-            scored = tuned.held_out if tuned else evaluation.evaluate(fused, read, qrels, measures)
 
     _note_summary(fused, output)
     if as_json:

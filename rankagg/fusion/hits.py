@@ -16,65 +16,73 @@ Getter: TypeAlias = Callable[[Any], Any] | str
 
 
 class Hits(NamedTuple):
-    """A list's objects, their ids and their scores. An order scores 1 for its last hit, and up."""
+    """A list's objects, their ids and their scores, with no id twice.
+
+    `sign * scores` is higher for better hits. A list that is only an order has a `sign` of 0, and
+    scores 1 for its last hit, 2 for the one before, and so on.
+    """
 
     objects: Sequence[Any]
     ids: Sequence[Item]
     scores: Floats
-    scored: bool
+    sign: int
 
 
-def read_hits(hits: Any, key: Getter | None = None, score: Getter | None = None) -> Hits:
+def read_hits(
+    hits: Any, key: Getter | None = None, score: Getter | None = None, higher_is_better: bool = True
+) -> Hits:
     """Read ids, `{id: score}`, `(id, score)` pairs, or objects through `key` and `score`.
 
     >>> read_hits([("a", 0.5), ("b", 2)])
-    Hits(objects=('a', 'b'), ids=('a', 'b'), scores=array([0.5, 2. ]), scored=True)
+    Hits(objects=('a', 'b'), ids=('a', 'b'), scores=array([0.5, 2. ]), sign=1)
     """
-    objects, scores = _objects_and_scores(hits, plain=key is None and score is None)
+    objects, scores = _objects_and_scores(hits)
     if score is not None:
         scores = _get(score, objects)
-    if key is None and scores is None and not {set, frozenset}.isdisjoint(map(type, objects)):
-        return _tied(Ranking(objects))
+    elif scores is None and key is None:
+        kinds = set(map(type, objects))
+        if set in kinds or frozenset in kinds:
+            ranking = Ranking(objects)
+            return Hits(ranking.items, ranking.items, midranks(-ranking.levels), sign=0)
+        if any(paired := [issubclass(kind, tuple | list) for kind in kinds]):
+            objects, scores = _pairs_or_tuple_ids(objects, all(paired))
     ids = objects if key is None else _get(key, objects)
     if scores is None:
-        return _order(objects, ids)
+        return _distinct(Hits(objects, ids, np.arange(len(ids), 0.0, -1), sign=0))
     values = numbers(scores, "score")
     if values.ndim != 1:
         raise InputError("each score must be one number")
     if not (finite := np.isfinite(values)).all():
         raise InputError(f"the score of {ids[int(finite.argmin())]!r} must be a finite number")
-    return Hits(objects, ids, values, scored=True)
+    return _distinct(Hits(objects, ids, values, sign=1 if higher_is_better else -1))
 
 
-def unhashable(error: TypeError) -> InputError:
-    """What to raise when a hit cannot serve as its own id."""
-    return InputError(f"an id must be hashable ({error}): pass key= to get the id of a hit")
-
-
-def _objects_and_scores(hits: Any, plain: bool) -> tuple[Sequence[Any], Sequence[Any] | None]:
+def _objects_and_scores(hits: Any) -> tuple[Sequence[Any], Sequence[Any] | None]:
+    if isinstance(hits, list):
+        return hits, None
     if isinstance(hits, dict):
         return list(hits), list(hits.values())
-    if not isinstance(hits, list):
-        if isinstance(hits, Ranking):
-            return [set(group) for group in hits.groups], None
-        if hasattr(hits, "columns"):
-            raise InputError("pass a frame's hits as zip(ids, scores), or use fuse_runs")
-        if hasattr(hits, "items"):
-            return _unzipped(list(hits.items()))
-        if isinstance(hits, str | bytes | set | frozenset) or not isinstance(hits, Iterable):
-            raise InputError(f"expected a list of hits, best first, not {hits!r:.60}")
-        hits = hits.tolist() if isinstance(hits, np.ndarray) else list(hits)
-    first = hits[0] if hits and plain else None
-    if isinstance(first, tuple | list) and len(first) == 2 and isinstance(first[1], Number | None):
-        return _unzipped(hits)
-    return hits, None
+    if isinstance(hits, Ranking):
+        return [set(group) for group in hits.groups], None
+    if hasattr(hits, "columns"):
+        raise InputError("pass a frame's hits as zip(ids, scores), or use fuse_runs")
+    if hasattr(hits, "items"):
+        pairs = list(hits.items())
+        return [hit for hit, _ in pairs], [score for _, score in pairs]
+    if isinstance(hits, str | bytes | set | frozenset) or not isinstance(hits, Iterable):
+        raise InputError(f"expected a list of hits, best first, not {hits!r:.60}")
+    return hits.tolist() if isinstance(hits, np.ndarray) else list(hits), None
 
 
-def _unzipped(pairs: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
-    try:
-        ids, scores = zip(*pairs, strict=True) if pairs else ((), ())
-    except (TypeError, ValueError):
-        raise InputError("if one hit is an (id, score) pair, all must be") from None
+def _pairs_or_tuple_ids(
+    hits: Sequence[Any], all_tuples: bool
+) -> tuple[Sequence[Any], Sequence[Any] | None]:
+    pairs = (hit for hit in hits if isinstance(hit, tuple | list) and len(hit) == 2)
+    if not any(isinstance(second, Number | None) for _, second in pairs):
+        return hits, None
+    if not all_tuples or set(map(len, hits)) != {2}:
+        raise InputError("if one hit is an (id, score) pair, all must be")
+    ids, scores = zip(*hits, strict=True)
     return ids, scores
 
 
@@ -89,18 +97,15 @@ def _get(getter: Getter, objects: Sequence[Any]) -> list[Any]:
         raise InputError(f"a hit has no field {getter!r}") from None
 
 
-def _order(objects: Sequence[Any], ids: Sequence[Item]) -> Hits:
-    """A repeated hit keeps its first place, and those after it close up."""
+def _distinct(hits: Hits) -> Hits:
+    """A repeated hit keeps its best place, and those below it close up."""
+    objects, ids, scores, sign = hits
     try:
-        repeats = len(set(ids)) < len(ids)
+        if len(set(ids)) == len(ids):
+            return hits
     except TypeError as error:
-        raise unhashable(error) from None
-    if repeats:
-        first = dict(zip(reversed(ids), reversed(objects), strict=True))
-        ids = list(dict.fromkeys(ids))
-        objects = [first[each] for each in ids]
-    return Hits(objects, ids, np.arange(len(ids), 0.0, -1), scored=False)
-
-
-def _tied(ranking: Ranking) -> Hits:
-    return Hits(ranking.items, ranking.items, midranks(-ranking.levels), scored=False)
+        raise InputError(f"a hit cannot serve as an id ({error}): pass key= to get it") from None
+    worst_first = np.argsort(-(sign or 1) * scores, kind="stable")[::-1].tolist()
+    kept = sorted({ids[k]: k for k in worst_first}.values())
+    scores = scores[kept] if sign else scores[-len(kept) :]
+    return Hits([objects[k] for k in kept], [ids[k] for k in kept], scores, sign)

@@ -3,14 +3,13 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rankagg.arrays import Floats
 from rankagg.errors import InputError
-from rankagg.fusion.hits import Getter, Hits, read_hits, unhashable
+from rankagg.fusion.hits import Getter, Hits, read_hits
 from rankagg.fusion.recipe import Query, Recipe, directions, per_list
 from rankagg.profile import Profile
 from rankagg.ranking import Ranking
@@ -46,10 +45,10 @@ class Fused(Consensus):
 
     @property
     def hits(self) -> list[Any]:
-        """The objects that were passed in, best first. Of several with one id, the first given."""
+        """The objects that were passed in, best first. The first list to hold an id supplies it."""
         objects: dict[Item, Any] = {}
         for hits in reversed(list(self.lists.values())):
-            objects.update(zip(reversed(hits.ids), reversed(hits.objects), strict=True))
+            objects.update(zip(hits.ids, hits.objects, strict=True))
         return [objects[each] for each in self.ranking.order]
 
     def explain(self, hit: Item) -> dict[Hashable, Contribution]:
@@ -65,7 +64,7 @@ class Fused(Consensus):
         contributions = {}
         for k, (name, hits) in enumerate(self.lists.items()):
             rank = None if np.isnan(ranks[k]) else ranks[k]
-            score = float(hits.scores[hits.ids.index(hit)]) if rank and hits.scored else None
+            score = float(hits.scores[hits.ids.index(hit)]) if rank and hits.sign else None
             points = None if self._points is None else float(self._points[k, item])
             contributions[name] = Contribution(rank, score, points)
         return contributions
@@ -132,36 +131,30 @@ def fuse(
     named = lists if isinstance(lists, Mapping) else dict(enumerate(lists))
     names = list(named)
     recipe = Recipe.of(names, rule, weights, norm, depth, top_k, local, **options)
-    getters = zip(per_list(key, names, "key"), per_list(score, names, "score"), strict=True)
+    keys, scores = per_list(key, names, "key"), per_list(score, names, "score")
     read = {}
-    for name, getter in zip(names, getters, strict=True):
+    for name, *how in zip(names, keys, scores, directions(higher_is_better, names), strict=True):
         try:
-            read[name] = read_hits(named[name], *getter)
+            read[name] = read_hits(named[name], *how)
         except InputError as error:
             raise InputError(f"lists[{name!r}]: {error}") from None
-    profile = recipe.profile(_query(list(read.values()), directions(higher_is_better, names)))
+    profile = recipe.profile(_query(list(read.values())))
     fields = vars(recipe.consensus(profile))
     if top_k is not None:
         fields = fields | _top(fields["ranking"], fields["points"], top_k)
     return Fused(**fields, lists=read, profile=profile, recipe=recipe)
 
 
-def _query(lists: list[Hits], higher_is_better: list[bool]) -> Query:
-    ids = list(chain.from_iterable(hits.ids for hits in lists))
-    try:
-        position = dict(zip(dict.fromkeys(ids), count()))
-    except TypeError as error:
-        raise unhashable(error) from None
-    scores = [
-        hits.scores if higher or not hits.scored else -hits.scores
-        for hits, higher in zip(lists, higher_is_better, strict=True)
-    ]
+def _query(lists: list[Hits]) -> Query:
+    position: dict[Item, int] = {}
+    listed = [position.setdefault(each, len(position)) for hits in lists for each in hits.ids]
+    scores = [-hits.scores if hits.sign < 0 else hits.scores for hits in lists]
     return Query(
         list(position),
         np.array([len(hits.ids) for hits in lists], dtype=np.intp),
-        np.fromiter(map(position.__getitem__, ids), np.intp, len(ids)),
+        np.array(listed, dtype=np.intp),
         np.concatenate(scores or [np.zeros(0)]),
-        any(hits.scored for hits in lists),
+        any(hits.sign for hits in lists if hits.ids),
     )
 
 

@@ -9,6 +9,7 @@ from rankagg.fusion.recipe import Recipe
 from rankagg.fusion.run import Run
 from rankagg.io.runs.reading import read_qrels, read_run, read_runs
 from rankagg.io.runs.writing import FusedRun
+from rankagg.registry import find_rule
 
 __all__ = ["FusedRun", "Run", "fuse_runs", "read_qrels", "read_run", "read_runs"]
 
@@ -39,6 +40,7 @@ def fuse_runs(
     >>> fuse_runs([{"q1": {"a": 2, "b": 1}}, {"q1": {"b": 0.9}, "q2": {"c": 0.4}}], k=0).nested()
     {'q1': {'b': 1.5, 'a': 1.0}, 'q2': {'c': 1.0}}
     """
+    find_rule(rule)  # A misspelt rule is refused before any file is read.
     runs = read_runs(runs, higher_is_better, progress)
     inputs = {run.name: len(run.queries) for run in runs}
     recipe = Recipe.of(list(inputs), rule, weights, **settings)

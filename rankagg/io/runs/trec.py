@@ -96,11 +96,14 @@ def _checked(path: PathLike, rows: pl.DataFrame, layout: Layout) -> pl.DataFrame
 def lines_of(run: Run, tag: str) -> bytes:
     """A fused run as text, on which trec_eval sees the run's own order."""
     frame = run.for_trec_eval().to_frame()
-    for ids in (pl.Series(run.queries), run.docs, pl.Series([tag])):
-        if len(unfit := ids.filter(ids.str.contains(r"\s") | (ids == ""))):
+    for what, ids, pattern in (
+        ("query", pl.Series(run.queries), r"\s|^$|^#"),
+        ("doc", run.docs, r"\s|^$"),
+        ("tag", pl.Series([tag]), r"\s|^$"),
+    ):
+        if len(unfit := ids.filter(ids.str.contains(pattern))):
             raise InputError(
-                f"a TREC run cannot hold {unfit[0]!r}, which is empty or has a space: "
-                "write .json or .parquet"
+                f"the {what} {unfit[0]!r} would break a TREC line: write .json or .parquet"
             )
     lines = frame.select("qid", pl.lit("Q0").alias("Q0"), "docno", "rank", "score", pl.lit(tag))
     return lines.write_csv(separator=" ", include_header=False, quote_style="never").encode()

@@ -1,0 +1,152 @@
+import random
+import tracemalloc
+from itertools import combinations, permutations
+
+import numpy as np
+import pytest
+
+import rankagg as ra
+from rankagg.rules.local import local_kemeny
+from rankagg.rules.norms import NORMS
+from tests import naive_fusion as naive
+
+CHAINS = ["mc1", "mc2", "mc3", "mc4"]
+LINEAR = ["rrf", "isr", "rbc", "median-rank", *naive.COMB, *CHAINS[:3]]
+RULES = [*LINEAR, "mc4", "footrule"]
+both_readings = pytest.mark.parametrize("missing", ["bottom", "ignore"])
+
+
+def cases(count=60, most_items=7):
+    """Items, a weighted profile, and the same lists as copies."""
+    for seed in range(count):
+        rng = random.Random(seed)
+        items, lists = naive.random_lists(rng, most_items)
+        weights = [rng.randint(k == 0, 3) for k in range(len(lists))]
+        copies = [hits for hits, weight in zip(lists, weights, strict=True) for _ in range(weight)]
+        yield items, ra.Profile.from_ratings(lists, items=items, weights=weights), copies
+
+
+def assert_scores(result, expected):
+    scores = result.scores
+    assert {item: scores[item] for item in expected} == pytest.approx(expected, abs=1e-11)
+    for a, b in combinations(expected, 2):
+        assert (scores[a] == scores[b]) == (abs(expected[a] - expected[b]) < 1e-12)
+
+
+@pytest.mark.parametrize("rule", ["rrf", "isr", "rbc"])
+def test_positional_rules_match_their_definitions(rule):
+    for items, profile, lists in cases():
+        expected = {item: naive.positional(lists, item, rule) for item in items}
+        assert_scores(ra.aggregate(profile, rule), expected)
+
+
+@pytest.mark.parametrize("rule", naive.COMB)
+@pytest.mark.parametrize("norm", NORMS)
+def test_comb_rules_match_their_definitions(rule, norm):
+    for items, profile, lists in cases(40):
+        listed = set().union(*lists)
+        result = ra.aggregate(profile, rule, norm=norm)
+        assert_scores(result, {item: naive.comb(lists, item, rule, norm) for item in listed})
+        if unlisted := set(items) - listed:
+            assert set(result.ranking.groups[-1]) == unlisted
+
+
+@both_readings
+def test_median_rank_matches_its_definition(missing):
+    for items, profile, lists in cases():
+        expected = {item: naive.median_rank(lists, item, missing) for item in items}
+        assert ra.aggregate(profile, "median-rank", missing=missing).scores == expected
+
+
+@both_readings
+@pytest.mark.parametrize("rule", CHAINS)
+def test_chains_match_a_dense_solve(rule, missing):
+    for items, profile, lists in cases(40):
+        shares = naive.markov(naive.filled(lists, items, missing), items, rule, 0.15)
+        assert_scores(ra.aggregate(profile, rule, missing=missing), dict(enumerate(shares)))
+
+
+@both_readings
+def test_footrule_matches_brute_force(missing):
+    for items, profile, lists in cases(40, most_items=5):
+        lists = naive.filled(lists, items, missing)
+        least = min(naive.footrule_cost(lists, order) for order in permutations(items))
+        best = ra.aggregate(profile, "footrule", missing=missing)
+        assert best.optimal
+        assert best.certificate.cost == pytest.approx(least)
+        assert naive.footrule_cost(lists, best.ranking.order) == least
+        flipped = [item for group in best.ranking.groups for item in reversed(group)]
+        assert naive.footrule_cost(lists, flipped) == least
+
+
+def test_footrule_keeps_the_order_of_lists_that_share_nothing():
+    lists = [[f"{name}{k}" for k in range(size)] for name, size in (("a", 30), ("b", 7), ("c", 18))]
+    ranks = ra.aggregate(lists, "footrule").ranking.ranks
+    for hits in lists:
+        assert (np.diff([ranks[hit] for hit in hits]) > 0).all()
+
+
+@both_readings
+def test_local_kemenization_matches_its_definition(missing):
+    for items, profile, lists in cases():
+        start = items[1::2] + items[::2]
+        expected = naive.kemenized(naive.filled(lists, items, missing), start)
+        assert local_kemeny(profile, start, missing).ranking.order == expected
+
+
+def test_local_kemenization_leaves_no_neighbours_to_swap_in_long_lists():
+    rng = np.random.default_rng(0)
+    orders = [np.argsort(np.arange(9000) + rng.normal(0, 9, 9000)).tolist() for _ in range(5)]
+    order = local_kemeny(orders).ranking.order
+    places = np.argsort(orders, axis=1)[:, order]
+    assert ((places[:, :-1] < places[:, 1:]).sum(axis=0) >= 3).all()
+
+
+def test_local_kemenization_needs_the_same_items():
+    with pytest.raises(ra.InputError, match="same items"):
+        local_kemeny([["a", "b"]], ["a"])
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_one_ballot_comes_back_in_any_form(rule):
+    expected = ra.Ranking(["a", {"b", "c"}, "d"])
+    forms = [
+        ra.Profile.from_orders([["a", {"b", "c"}, "d"]], items="dcba"),
+        ra.Profile.from_ranks([{"d": 4, "a": 1, "b": 2, "c": 2}]),
+        ra.Profile.from_ratings([{"d": 9, "a": 0, "b": 2, "c": 2}], higher_is_better=False),
+        ra.Profile.from_ratings([{"d": -1e308, "a": 1e308, "b": 0, "c": 0}]),
+    ]
+    assert [ra.aggregate(profile, rule).ranking for profile in forms] == [expected] * len(forms)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_symmetric_ballots_tie_under_fractional_weights(rule):
+    cycle = ra.Profile.from_orders([list("abc"), list("bca"), list("cab")], weights=[0.1] * 3)
+    assert ra.aggregate(cycle, rule).winners == ["a", "b", "c"]
+    silent = ra.Profile.from_orders([[], []], items="ab")
+    assert ra.aggregate(silent, rule).winners == ["a", "b"]
+
+
+@pytest.mark.parametrize("rule", LINEAR)
+def test_no_table_of_pairs_is_built(rule):
+    rng = np.random.default_rng(0)
+    profile = ra.Profile.from_orders(np.array([rng.permutation(20_000) for _ in range(2)]))
+    tracemalloc.start()
+    ra.aggregate(profile, rule)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6
+
+
+@pytest.mark.parametrize(
+    ("rule", "options"),
+    [("rrf", {"k": -1}), ("rbc", {"phi": 1}), ("mc1", {"jump": 0}), ("combsum", {"norm": "l2"})],
+)
+def test_bad_options_are_named(rule, options):
+    with pytest.raises(ra.InputError, match=next(iter(options))):
+        ra.aggregate([["a", "b"]], rule, **options)
+
+
+def test_footrule_has_a_limit():
+    with pytest.raises(ra.TooLargeError, match="median-rank"):
+        ra.aggregate([list(range(5001))], "footrule")
