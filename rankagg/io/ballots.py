@@ -10,7 +10,7 @@ import numpy as np
 
 from rankagg.arrays import Bools, Floats, Ints
 from rankagg.errors import InputError
-from rankagg.io.names import fold, quoted
+from rankagg.io.names import quoted
 from rankagg.io.settings import Settings
 from rankagg.profile import Kind, Profile
 from rankagg.result import plain
@@ -19,7 +19,7 @@ from rankagg.tabular import Entries
 OVERVOTE = -1
 """In place of an item: the voter marked several, and the file does not say which."""
 
-WRITE_IN = re.compile(r"(uncertified|undeclared|unresolved|unqualified)?write[-_]?ins?|uwi$")
+WRITE_IN = re.compile(r"\W*(un\w+ )?write[-_ ]?ins?(?![a-z])|uwi$", re.IGNORECASE)
 
 ISSUES = {
     "write_ins": "a write-in",
@@ -50,6 +50,7 @@ class Marks:
         counts: How many voters cast each ballot.
         rows: The numbers of the lines, rows or columns (the `unit`) that hold ballots.
         owners: The ballot of each of `rows`, if a ballot can take several.
+        merged: Those rows are identical ballots, not parts of one.
         unread: The rows that hold no ballot, by reason.
         places: The values only number the places, so they close up into midranks.
         gaps: A gap between ranks is a skipped rank.
@@ -66,6 +67,7 @@ class Marks:
     about: Mapping[str, Any]
     unit: str = "line"
     owners: Ints | None = None
+    merged: bool = False
     unread: Mapping[str, Sequence[int]] = field(default_factory=dict)
     kind: Kind = "ranks"
     higher_is_better: bool = False
@@ -151,11 +153,10 @@ class _Audit:
 
     def sort(self) -> None:
         ballot, value = self.marks.ballot, self.marks.value
-        falling = ballot[1:] < ballot[:-1]
-        if self.marks.kind == "ranks":
-            falling |= (ballot[1:] == ballot[:-1]) & (value[1:] < value[:-1])
-        if falling.any():
-            self.marks = self.marks.take(np.lexsort((value, ballot)))
+        keys = (value, ballot) if self.marks.kind == "ranks" else (ballot,)
+        same = ballot[1:] == ballot[:-1]
+        if (ballot[1:] < ballot[:-1]).any() or (same & (keys[0][1:] < keys[0][:-1])).any():
+            self.marks = self.marks.take(np.lexsort(keys))
 
     def skipped_ranks(self) -> None:
         """A rank is skipped if neither 1, 2, 2, 3 nor 1, 2, 2, 4 nor 1, 2.5, 2.5, 4 explains it."""
@@ -177,7 +178,7 @@ class _Audit:
         """Also strikes withdrawn items, as both renumber the items."""
         marks, policy = self.marks, self.settings.write_ins
         items = list(marks.items)
-        written = [k for k, name in enumerate(items) if WRITE_IN.match(fold(name))]
+        written = [k for k, name in enumerate(items) if WRITE_IN.match(name)]
         if written:
             self.record("write_ins", self.holding(marks.ballot[np.isin(marks.item, written)]))
         if policy == "merge" and len(written) > 1:
@@ -223,8 +224,12 @@ class _Audit:
             if opens.all():
                 return again
             group = np.cumsum(np.append(True, opens))
-        key = group * (len(marks.items) + 1) + marks.item
-        order = np.argsort(key, kind="stable")
+        key = group * (width := len(marks.items) + 1) + (marks.item - OVERVOTE)
+        ascending = np.sort(key)  # Far quicker than argsort, which only faulty ballots need.
+        faulty = np.zeros(group.max(initial=0) + 1, dtype=bool)
+        faulty[ascending[1:][ascending[1:] == ascending[:-1]] // width] = True
+        among = np.flatnonzero(faulty[group])
+        order = among[np.argsort(key[among], kind="stable")]
         again[order[1:]] = np.diff(key[order]) == 0
         return again
 
@@ -258,4 +263,8 @@ class _Audit:
             "set_aside": self.set_aside,
             "policies": self.policies,
         }
+        if marks.merged:
+            stored = np.arange(len(lengths)) if profile.ballot_of is None else profile.ballot_of
+            ballot_of = stored[(np.cumsum(counted) - 1)[self.owners[counted[self.owners]]]]
+            profile = replace(profile, ballot_of=ballot_of)
         return replace(profile, source={**marks.about, "accounting": accounting})

@@ -58,11 +58,11 @@ class Column:
     @property
     def cells(self) -> list[str]:
         """The text of each cell."""
-        return [self.labels[k] for k in self.codes.tolist()]
+        return list(map(list(self.labels).__getitem__, self.codes.tolist()))
 
     def cell(self, k: int) -> str:
         """The text of one cell."""
-        return self.labels[self.codes[k]]
+        return self.labels[int(self.codes[k])]
 
     @cached_property
     def uses(self) -> Ints:
@@ -92,6 +92,23 @@ class Column:
         most = 2 * len(found) >= len(self.sample) or 2 * sum(found) >= sum(self.sample.values())
         return bool(found) and most
 
+    @cached_property
+    def floats(self) -> Floats | None:
+        """Each label's number, if all are empty or written as a program writes them."""
+        try:
+            found = np.array([float(label or "nan") for label in self.labels])
+        except ValueError:
+            return None
+        return None if "_" in "".join(self.labels) else found
+
+    def compact(self) -> "Column":
+        """The column in the form that is quickest for going through all its labels."""
+        return self
+
+    def relabelled(self, labels: list[str]) -> "Column":
+        """The column with another text for each label."""
+        return Column(labels, self.codes, self.name, self.named, self.number)
+
     def take(self, rows: Ints | Bools) -> Self:
         """Only these rows."""
         codes = self.codes[rows]
@@ -99,11 +116,38 @@ class Column:
         used[codes] = True
         if used.all():
             return replace(self, codes=codes)
-        labels = list(compress(self.labels, used.tolist()))
-        return replace(self, labels=labels, codes=(np.cumsum(used, dtype=np.int32) - 1)[codes])
+        codes = (np.cumsum(used, dtype=np.int32) - 1)[codes]
+        return replace(self, labels=self._labels_in(used), codes=codes)
+
+    def _labels_in(self, used: Bools) -> Sequence[str]:
+        return list(compress(self.labels, used.tolist()))
 
     def __repr__(self) -> str:
         return f"<Column {self.name!r}>"
+
+
+def distinct_rows(columns: Sequence[Column]) -> tuple[Ints, Ints]:
+    """The first row of each kind, and for every row the position of its kind among those.
+
+    >>> distinct_rows([Column.of("baba"), Column.of("xxxy")])
+    (array([0, 1, 3], dtype=int32), array([0, 1, 0, 2]))
+    """
+    rows = np.arange(len(columns[0].codes), dtype=np.int32)
+    if max(len(column.labels) for column in columns) > len(rows) * 0.9:
+        return rows, rows  # Too few repeat to be worth finding.
+    key, kinds = np.zeros(len(rows), dtype=np.int64), 1
+    for column in columns:
+        if kinds * len(column.labels) >= 2**62:
+            seen, key = np.unique(key, return_inverse=True)
+            kinds = len(seen)
+        key, kinds = key * len(column.labels) + column.codes, kinds * len(column.labels)
+    if kinds > 16 * len(rows):
+        seen, key = np.unique(key, return_inverse=True)
+        kinds = len(seen)
+    first = np.full(kinds, len(rows), dtype=np.int32)
+    np.minimum.at(first, key, rows)
+    opens = (twin := first[key]) == rows
+    return rows[opens], (np.cumsum(opens) - 1)[twin]
 
 
 def words_of(name: str) -> list[str]:
@@ -139,11 +183,6 @@ def parse_numbers(labels: Sequence[str], decimal: str) -> Floats:
     >>> parse_numbers(["1 234,5", "n/a", "12 %", "3 kg", "x"], ",").tolist()
     [1234.5, nan, 12.0, inf, inf]
     """
-    if decimal == "." and "_" not in "".join(labels):
-        try:
-            return np.fromiter((float(label or "nan") for label in labels), float, len(labels))
-        except ValueError:
-            pass
     values = np.full(len(labels), np.inf)
     plain = str.maketrans(decimal, ".", " '" + ".,".replace(decimal, ""))
     shared = ""

@@ -4,11 +4,15 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice, zip_longest
+from typing import Any, cast
 
 import numpy as np
 
+from rankagg.arrays import Bools, Floats
 from rankagg.errors import InputError, TooLargeError
 from rankagg.io.cells import Column
 
@@ -20,6 +24,28 @@ SEPARATORS = "\t;,|"
 
 POLARS_FROM = 4_000_000
 """The size of text at which polars repays its import."""
+
+
+class _VariedColumn(Column):
+    """A long column of mostly different cells. They stay in polars, as few are ever looked at."""
+
+    labels: Any
+
+    @cached_property
+    def floats(self) -> Floats | None:
+        found = self.labels.cast(float, strict=False)
+        return None if found.null_count() > (self.labels == "").sum() else found.to_numpy()
+
+    @cached_property
+    def filled(self) -> Bools:
+        return (self.labels != "").to_numpy()[self.codes]
+
+    def compact(self) -> Column:
+        encoded = _encoded(self.labels)
+        return Column(encoded.labels, encoded.codes[self.codes], self.name, self.named, self.number)
+
+    def _labels_in(self, used: Bools) -> Sequence[str]:
+        return self.labels.filter(used)
 
 
 def check_cells(rows: int, columns: int, limit: int = MAX_CELLS) -> None:
@@ -89,12 +115,18 @@ def _by_polars(text: str, separator: str) -> list[Column] | None:
         frame = pl.read_csv(data, separator=separator, infer_schema=False).fill_null("")
     except pl.exceptions.PolarsError:
         return None
-    columns = []
-    for cells in frame:
-        if cells.head(2000).n_unique() > 1500:
-            labels, codes = cells, np.arange(len(cells), dtype=np.int32)
-        else:
-            labels = cells.unique(maintain_order=True)
-            codes = cells.cast(pl.Enum(labels)).to_physical().to_numpy().astype(np.int32)
-        columns.append(Column(labels.str.strip_chars().to_list(), codes))
-    return columns
+    rows = np.arange(len(frame), dtype=np.int32)
+    return [
+        _VariedColumn(cast(Any, cells.str.strip_chars()), rows)
+        if cells.head(2000).n_unique() > 1500
+        else _encoded(cells)
+        for cells in frame
+    ]
+
+
+def _encoded(cells: Any) -> Column:
+    import polars as pl
+
+    labels = cells.unique(maintain_order=True)
+    codes = cells.cast(pl.Enum(labels)).to_physical().to_numpy().astype(np.int32)
+    return Column(labels.str.strip_chars().to_list(), codes)

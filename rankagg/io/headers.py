@@ -18,9 +18,7 @@ _SUMMARY = re.compile(r"((grand|sub)?totals?|sum|average)(votes|points|score)?:?
 def find_header(grid: Sequence[Column]) -> int:
     """The number of the row of column names: the first that spans the table and is no preamble."""
     height = min(SAMPLE, len(grid[0].codes))
-    rows = list(
-        zip(*([c.labels[k] for k in c.codes[:height].tolist()] for c in grid[:200]), strict=True)
-    )
+    rows = [[column.cell(k) for column in grid[:200]] for k in range(height)]
     filled = np.array([list(map(bool, row)) for row in rows])
     counts = filled.sum(axis=1)
     if not counts.any():

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -52,6 +52,11 @@ class Table:
         """The columns with one of these names, given in lower case with nothing between words."""
         return [column for column in self.columns if "".join(column.words) in names]
 
+    def besides(self, columns: Iterable[Column]) -> list[Column]:
+        """The other columns."""
+        taken = set(columns)
+        return [column for column in self.columns if column not in taken]
+
     def select(self, names: str | Sequence[str]) -> list[Column]:
         """The columns that a user names: `"a,b"` or a list. `*` is any text; 3 is the third."""
         if isinstance(names, str):
@@ -67,7 +72,11 @@ class Table:
 
     def numbers(self, column: Column) -> Floats:
         """A column's numbers, with NaN for an empty cell or n/a. Other text is refused."""
-        values = parse_numbers(column.labels, self.decimal or self._decimal(column))[column.codes]
+        point = self.decimal or (
+            "." if self.separator != ";" and column.floats is not None else self._decimal(column)
+        )
+        plain = column.floats if point == "." else None
+        values = (parse_numbers(column.labels, point) if plain is None else plain)[column.codes]
         if (bad := np.isinf(values)).any():
             k = int(bad.argmax())
             problem = "is not a number. Correct it, or if it means no value, name it with --na"
@@ -79,6 +88,7 @@ class Table:
 
         Names that differ only in case, spacing or Unicode form are one. An empty cell has -1.
         """
+        columns = tuple(column.compact() for column in columns)
         spellings = [unguarded(label) for column in columns for label in column.labels]
         names, codes = unify(
             spellings, np.concatenate([column.uses for column in columns]), declared
@@ -201,15 +211,15 @@ def _below_header(column: Column, number: int, body: Ints, blanks: set[str]) -> 
         column.take(body), name=name or f"column {number}", named=bool(name), number=number
     )
     if blanks:
-        return replace(column, labels=["" if fold(x) in blanks else x for x in column.labels])
+        return column.relabelled(["" if fold(x) in blanks else x for x in column.labels])
     return column
 
 
 def _without_filler(table: Table) -> Table:
     filled = np.zeros(len(table), dtype=bool)
-    for column in table.columns:
-        if not filled.all():
-            filled |= column.filled
+    for column in sorted(table.columns, key=lambda column: len(column.labels)):
+        if len(rest := np.flatnonzero(~filled)):
+            filled[rest] = (column if len(rest) == len(table) else column.take(rest)).filled
     if not filled.any():
         raise table.refuse(f"it has no rows below row {table.header_row}, the header")
     table = table.take(filled, "empty")

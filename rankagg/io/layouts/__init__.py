@@ -51,9 +51,11 @@ def _table_marks(table: Table, settings: Settings) -> Marks:
         notes.append(f"Column {quoted(count.name)} gives the number of voters.")
     if marks.errors is not None:
         notes.append("The ratings have standard errors.")
-    if unused := [column for column in table.columns if column not in set(used)]:
+    if unused := table.besides(used):
         notes.append(f"Columns not read as votes: {listing(unused)}.")
-    for column in filter(roles.holds_emails, unused if layout != "long" else ()):
+    for column in filter(
+        roles.holds_emails, unused if layout != "long" and len(table) <= 100_000 else ()
+    ):
         addresses = {label.casefold() for label in column.labels if label}
         if again := int(column.filled.sum()) - len(addresses):
             notes.append(f"Rows that repeat an earlier email address, and still count: {again}.")

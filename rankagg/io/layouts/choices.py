@@ -9,7 +9,7 @@ import numpy as np
 
 from rankagg.io.abif import order_marks
 from rankagg.io.ballots import OVERVOTE, Marks
-from rankagg.io.cells import Column
+from rankagg.io.cells import Column, distinct_rows
 from rankagg.io.layouts.roles import ITEM, having, holds_emails, is_detail, ordinal
 from rankagg.io.layouts.values import NO_VOTE, count_column, holds_votes, read_counts
 from rankagg.io.names import fold, quoted
@@ -65,20 +65,24 @@ def read_choices(
     count = _count_column(table, columns, settings)
     names, codes = table.names(*map(_without_fillers, columns))
     items, meanings = _meanings(names)
+    firsts, owners = distinct_rows(columns)
     layers = [
-        np.array(layer, np.int32)[codes.T] for layer in zip_longest(*meanings, fillvalue=_EMPTY)
+        np.array(layer, np.int32)[codes.T[firsts]]
+        for layer in zip_longest(*meanings, fillvalue=_EMPTY)
     ]
-    grid = np.stack(layers, axis=-1).reshape(len(table), -1)
+    grid = np.stack(layers, axis=-1).reshape(len(firsts), -1)
     marked = grid != _EMPTY
     values = np.sort(np.array(places, dtype=float)).repeat(len(layers))
     first, last = quoted(columns[0].name), quoted(columns[-1].name)
     marks = Marks(
         items=items,
-        ballot=np.arange(len(table), dtype=np.int32).repeat(marked.sum(axis=1)),
+        ballot=np.arange(len(firsts), dtype=np.int32).repeat(marked.sum(axis=1)),
         item=grid[marked],
         value=np.broadcast_to(values, grid.shape)[marked],
-        counts=read_counts(table, count),
+        counts=np.bincount(owners, read_counts(table, count)),
         rows=table.rows,
+        owners=owners,
+        merged=len(firsts) < len(table),
         unit="row",
         about={"description": f"choices in columns, from {first} to {last}"},
     )
@@ -174,7 +178,7 @@ def _without_fillers(column: Column) -> Column:
         else re.sub(r"^(\d+)[.,]0+$", r"\1", label)
         for label in column.labels
     ]
-    return replace(column, labels=labels)
+    return column.relabelled(labels)
 
 
 def _meanings(names: Sequence[str]) -> tuple[list[str], list[list[int]]]:

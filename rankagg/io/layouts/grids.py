@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rankagg.arrays import Floats
+from rankagg.arrays import Floats, Ints
 from rankagg.io.ballots import Marks
-from rankagg.io.cells import Column, words_of
+from rankagg.io.cells import Column, distinct_rows, words_of
 from rankagg.io.layouts import roles
 from rankagg.io.layouts.values import (
     count_column,
@@ -42,63 +42,72 @@ def read_grid(table: Table, settings: Settings) -> tuple[Marks, list[Column]]:
     if not votes:
         raise table.refuse("found no ranks or ratings. Name their columns with --columns")
     values = read_values(table, votes, settings)
-    origin = np.array(values.origin)
     items = _row_items(table, labels) if by_rows else _column_items(table, votes)
-    grid = values.numbers if by_rows else np.ascontiguousarray(values.numbers.T)
-    said = [words_of((roles.grid_parts(c) or [c.name])[0]) for c in votes]
-    if errors:
-        said = [["rating"]]
+    grid = values.numbers if by_rows else values.numbers.T
+    said = (
+        [["rating"]] if errors else [words_of((roles.grid_parts(c) or [c.name])[0]) for c in votes]
+    )
     kind = kind_of(table, values, grid[:SAMPLE], len(items), said, settings)
     if kind["kind"] == "ranks" and (low := values.numbers < 1).any():
         k, row = np.argwhere(low)[0]
+        problem = "ranks start at 1. If 0 means unranked, use --na 0; if it is best, use "
         raise table.refuse(
-            "ranks start at 1. If 0 means unranked, use --na 0; "
-            "if it is the best, use --kind ratings --lower-is-better",
-            row,
-            votes[origin[k]],
+            problem + "--kind ratings --lower-is-better", row, votes[values.origin[k]]
         )
-    order = np.argsort(grid, axis=1, kind="stable")  # Best first, so that no later sort is needed.
-    ascending = np.take_along_axis(grid, order, axis=1)
-    given = ~np.isnan(ascending)
-    line, cell = np.arange(len(grid)).repeat(given.sum(axis=1)), order[given]
+
+    layout = "rows" if by_rows else "columns"
+    if by_rows:
+        voters, owners = _column_voters(votes, kind["kind"], settings), np.arange(len(votes))
+    else:
+        labels = table.select(settings.voter_column) or _voter_columns(table, votes)
+        voters, owners = _row_voters(table, labels, settings), np.arange(len(table))
+        labels = labels if voters else []
+        if not (voters or errors):
+            firsts, owners = distinct_rows(votes)
+            grid = grid[firsts]
+    line, cell, value = _best_first(grid, kind["higher_is_better"])
     spread = None
     if errors:
-        rated = ~np.isnan(values.numbers)
-        table_of = np.stack([read_errors(table, c, rated[k]) for k, c in enumerate(errors)])
-        spread = table_of[line, cell] if by_rows else table_of[cell, line]
-    named = [] if by_rows else table.select(settings.voter_column) or _voter_columns(table, votes)
+        given = [read_errors(table, c, ~np.isnan(values.numbers[k])) for k, c in enumerate(errors)]
+        spread = np.stack(given)[(line, cell) if by_rows else (cell, line)]
     marks = Marks(
         items=items,
-        ballot=origin[line] if by_rows else line,
-        item=cell if by_rows else origin[cell],
-        value=ascending[given],
+        ballot=np.array(values.origin)[line] if by_rows else line,
+        item=cell if by_rows else np.array(values.origin)[cell],
+        value=value,
         errors=spread,
-        counts=np.ones(len(votes)) if by_rows else read_counts(table, count),
+        counts=np.bincount(owners, None if by_rows else read_counts(table, count)).astype(float),
         rows=np.array([column.number for column in votes]) if by_rows else table.rows,
+        owners=owners,
+        merged=len(grid) < len(owners),
         unit="column" if by_rows else "row",
-        voters=_column_voters(votes, kind["kind"], settings)
-        if by_rows
-        else row_voters(table, named, settings),
+        voters=voters,
         about={
-            "description": f"{in_words(kind)}, with items in {'rows' if by_rows else 'columns'}",
-            "layout": "rows" if by_rows else "columns",
+            "description": f"{in_words(kind)}, with items in {layout}",
+            "layout": layout,
             "grades": list(values.grades),
         },
         **kind,
     )
-    return marks, [
-        *votes,
-        *errors,
-        *labels,
-        *filter(None, [count]),
-        *(named if marks.voters else []),
-    ]
+    return marks, [*votes, *errors, *labels, *filter(None, [count])]
+
+
+def _best_first(grid: Floats, higher_is_better: bool) -> tuple[Ints, Ints, Floats]:
+    """The line, position and value of each number in a grid. Sorting is cheapest in this shape."""
+    order = np.argsort(-grid if higher_is_better else grid, axis=1, kind="stable")
+    ordered = np.take_along_axis(grid, order, axis=1)
+    given = ~np.isnan(ordered)
+    return np.arange(len(grid)).repeat(given.sum(axis=1)), order[given], ordered[given]
 
 
 def joined_names(table: Table, columns: Sequence[Column]) -> list[str]:
     """Each row's name, made of its cells in some columns."""
-    cells = zip(*(map(unguarded, column.cells) for column in columns), strict=True)
-    return [" / ".join(filter(None, parts)) for parts in cells]
+    cells = [list(map(unguarded, column.cells)) for column in columns]
+    return (
+        cells[0]
+        if len(cells) == 1
+        else [" / ".join(filter(None, x)) for x in zip(*cells, strict=True)]
+    )
 
 
 def may_name(columns: Sequence[Column], settings: Settings) -> bool:
@@ -110,7 +119,7 @@ def may_name(columns: Sequence[Column], settings: Settings) -> bool:
     return settings.name_voters
 
 
-def row_voters(table: Table, columns: Sequence[Column], settings: Settings) -> list[str] | None:
+def _row_voters(table: Table, columns: Sequence[Column], settings: Settings) -> list[str] | None:
     """The name of each row's voter, if names may be shown and tell the voters apart."""
     names = joined_names(table, columns) if may_name(columns, settings) else []
     return names if len(set(names) - {""}) == len(table) else None
@@ -124,7 +133,7 @@ def _column_voters(votes: Sequence[Column], kind: str, settings: Settings) -> li
 
 
 def _voter_columns(table: Table, votes: Sequence[Column]) -> list[Column]:
-    others = [column for column in table.columns if column not in set(votes)]
+    others = table.besides(votes)
     return (roles.having(roles.VOTER, others) or [c for c in others if not c.numeric])[:1]
 
 
@@ -154,7 +163,7 @@ def _vote_columns(table: Table, settings: Settings) -> list[Column]:
 def _items_in_rows(table: Table, votes: Sequence[Column], settings: Settings) -> bool:
     if settings.layout or settings.item_column or settings.voter_column or settings.count_column:
         return settings.layout == "rows" or (not settings.layout and bool(settings.item_column))
-    others = [column for column in table.columns if column not in set(votes)]
+    others = table.besides(votes)
     if not votes or all(map(roles.grid_parts, votes)) or any(map(roles.holds_emails, others)):
         return False
     voters, items = (roles.having(role, table.columns) for role in (roles.VOTER, roles.ITEM))
@@ -177,7 +186,7 @@ def _items_in_rows(table: Table, votes: Sequence[Column], settings: Settings) ->
 
 
 def _item_columns(table: Table, votes: Sequence[Column], settings: Settings) -> list[Column]:
-    texts = [c for c in table.columns if c not in set(votes) and c.sample and not c.numeric]
+    texts = [c for c in table.besides(votes) if c.sample and not c.numeric]
     found = (
         table.select(settings.item_column)
         or (roles.having(roles.ITEM, table.columns) or table.find({"name", "title"}) or texts)[:1]
@@ -264,7 +273,7 @@ def _column_items(table: Table, votes: Sequence[Column]) -> list[str]:
 def _row_items(table: Table, labels: Sequence[Column]) -> list[str]:
     names = joined_names(table, labels)
     first: dict[str, int] = {"": -1}
-    for k, name in enumerate(names):
+    for k, name in enumerate(names if len({"", *names}) <= len(names) else ()):
         if first.setdefault(name, k) != k:
             raise table.refuse(
                 f"its item is also in row {table.rows[first[name]]}. Name columns that tell the "

@@ -113,12 +113,12 @@ def read_long(table: Table, columns: LongColumns, settings: Settings) -> tuple[M
 
 
 def _repeats(column: Column) -> bool:
-    return len(set(column.labels)) < len(column.codes)
+    return len(column.compact().labels) < len(column.codes)
 
 
 def _joined(table: Table, columns: list[Column]) -> Column:
     if len(columns) == 1:
-        return columns[0]
+        return columns[0].compact()
     joined = Column.of(joined_names(table, columns))
     return Column(joined.labels, joined.codes, " / ".join(column.name for column in columns))
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -217,7 +216,7 @@ def _places(label: str) -> list[int] | None:
 
 def _without_words(column: Column) -> Column:
     """Empty the cells that say there is no vote, and keep the 5 of "5 - Excellent"."""
-    if not re.search("[a-df-zA-DF-Z]", "".join(column.labels)):
+    if column.floats is not None:
         return column
     labels = [
         ""
@@ -227,4 +226,4 @@ def _without_words(column: Column) -> Column:
         else label
         for label in column.labels
     ]
-    return replace(column, labels=labels)
+    return column.relabelled(labels)
