@@ -10,6 +10,7 @@ from . import robustness as robustness
 from . import rules as rules
 from . import tournament as tournament
 from .comparison import compare as compare
+from .correlation import Scores as Scores
 from .correlation import distance as distance
 from .correlation import kendall_w as kendall_w
 from .correlation import mann_kendall as mann_kendall
@@ -18,9 +19,11 @@ from .correlation import pair_vector as pair_vector
 from .correlation import tau as tau
 from .correlation import tau_matrix as tau_matrix
 from .correlation import tau_test as tau_test
+from .depth import across_depth as across_depth
 from .election import elect as elect
 from .errors import InputError as InputError
 from .errors import TooLargeError as TooLargeError
+from .errors import UndecidedError as UndecidedError
 from .fusion import fuse as fuse
 from .gfunctions import G as G
 from .io import read as read
@@ -37,3 +40,6 @@ from .rules.median import kemeny as kemeny
 from .rules.median import slater as slater
 from .rules.strengths import bradley_terry as bradley_terry
 from .rules.strengths import least_squares as least_squares
+from .rules.variants import kemeny_snell as kemeny_snell
+from .rules.variants import minmax_kemeny as minmax_kemeny
+from .rules.variants import squared_kemeny as squared_kemeny

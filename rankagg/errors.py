@@ -13,6 +13,13 @@ class TooLargeError(InputError):
     """The input is past a stated limit."""
 
 
+class UndecidedError(RuntimeError):
+    """A question about the optimal rankings could not be settled, usually for lack of time."""
+
+    def __init__(self, reason: str = "the time limit ran out first: give a longer one") -> None:
+        super().__init__(reason)
+
+
 class MissingExtraError(ImportError):
     """An optional dependency is not installed."""
 

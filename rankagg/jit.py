@@ -29,10 +29,11 @@ log = logging.getLogger("rankagg")
 class Kernel(Generic[P, R]):
     """A function with an interpreted and a compiled form."""
 
+    steps_asked = 0.0  # By all kernels of this process.
+
     def __init__(self, function: Callable[P, R], options: dict[str, Any]) -> None:
         self._function: Any = function
         self._options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-        self._steps_asked = 0.0
         update_wrapper(self, function)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -40,8 +41,8 @@ class Kernel(Generic[P, R]):
 
     def sized(self, steps: float) -> Callable[P, R]:
         """The cheaper form. Small jobs add up, so a process that runs many ends up compiled."""
-        self._steps_asked += steps
-        if self._steps_asked > STEPS_WORTH_COMPILING or "compiled" in vars(self):
+        Kernel.steps_asked += steps
+        if Kernel.steps_asked > STEPS_WORTH_COMPILING or "compiled" in vars(self):
             return self.compiled
         return self._function
 

@@ -286,7 +286,7 @@ def as_profile(data: Any) -> Profile:
     """`data` as a Profile. A bare nested list means orders."""
     if isinstance(data, Profile):
         return data
-    if hasattr(data, "support"):
+    if hasattr(type(data), "support") or hasattr(data, "is_directed"):
         raise InputError("this needs each voter's ballot, and a table of pairs does not hold them")
     if hasattr(data, "shape"):
         raise InputError(

@@ -127,6 +127,19 @@ class Evidence:
         short.finish()
         return support
 
+    def each_support(self) -> Floats:
+        """Each ballot's own support, as ballots x items x items and for a weight of 1."""
+        n = len(self.profile.items)
+        supports = np.zeros((len(self.profile.weights), n, n))
+        unweighted = replace(self, profile=replace(self.profile, weights=np.ones(len(supports))))
+        for batch in self.batches():
+            factors = unweighted.row_sums(batch)[1]
+            errors = None if batch.errors is None else _spread(batch, batch.errors, n)
+            for rows, evidence in blocks(self.g, _spread(batch, batch.values, n), errors):
+                favour = np.fmax(self.direction * evidence, 0)
+                supports[batch.ballots, rows] = factors[:, None, None] * favour
+        return supports
+
     def _value_of_unlisted(self, values: Floats) -> Floats:
         worst = values[:, -1]
         if self.profile.kind == "ranks":

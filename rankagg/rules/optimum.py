@@ -1,0 +1,125 @@
+"""A consensus of least cost, and the questions that can be asked of it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any, Self
+
+import numpy as np
+
+from rankagg.arrays import Ints
+from rankagg.errors import UndecidedError
+from rankagg.ranking import Ranking
+from rankagg.result import Certificate, Consensus
+from rankagg.solver import TOLERANCE, Budget, Solution
+from rankagg.solver.optima import Optima
+from rankagg.tabular import Item
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Optimum(Consensus):
+    """What Kemeny's rule and its variants return. Other rankings may cost just as little.
+
+    >>> from rankagg import kemeny
+    >>> best = kemeny([["a", "b", "c"], ["b", "c", "a"], ["c", "a", "b"]])
+    >>> best.certificate.cost, sorted(best.winners), len(list(best.optima()))
+    (4.0, ['a', 'b', 'c'], 3)
+    """
+
+    certificate: Certificate
+    _optima: Callable[[], Optima]
+    _seconds_left: float
+
+    @classmethod
+    def of(
+        cls,
+        rule: str,
+        items: Sequence[Item],
+        options: Mapping[str, Any],
+        solution: Solution,
+        budget: Budget,
+        optima: Callable[[], Optima],
+        levels: Ints | None = None,
+    ) -> Self:
+        """Label a solution. `levels` replaces its order where there may be ties."""
+        ranking = Ranking.from_levels(
+            items, np.argsort(solution.order) if levels is None else levels
+        )
+        facts = solution.cost, solution.lower_bound, solution.optimal
+        certificate = Certificate(*facts, budget.elapsed, tuple(budget.history))
+        left = budget.remaining
+        return cls(
+            rule, ranking, options, certificate=certificate, _optima=optima, _seconds_left=left
+        )
+
+    @property
+    def winners(self) -> list[Item]:
+        """Every item that tops some optimum, found on first use in what the limit has left.
+
+        Unless `winners_decided`, there may be others; and without a proof this is only the top of
+        the best ranking found.
+        """
+        return [self.ranking.items[k] for k in self._winners[0]]
+
+    @property
+    def winners_decided(self) -> bool:
+        """Whether `winners` is known to be right and complete."""
+        return self._winners[1]
+
+    @property
+    def target_met(self) -> bool | None:
+        """Whether some ranking costs no more than the `target`; None if that is still open."""
+        target, proof = self.options.get("target"), self.certificate
+        if target is None:
+            return None
+        if proof.cost <= target * (1 + TOLERANCE * (proof.cost % 1 != 0)):
+            return True
+        return False if proof.lower_bound > target or proof.optimal else None
+
+    def optima(self, most: int | None = 1000, time_limit: float | None = 60) -> Iterator[Ranking]:
+        """The optimal rankings, lazily, with this one first and at most `most` in all.
+
+        Raises:
+            UndecidedError: If this one is not proved, or the time runs out.
+        """
+        budget = Budget(time_limit)
+        for levels in islice(self._proved().rankings(budget), most):
+            with budget.paused():
+                yield Ranking.from_levels(self.ranking.items, levels)
+
+    def is_unique(self, time_limit: float | None = 60) -> bool:
+        """Whether no other ranking costs as little. It raises as `optima` does."""
+        return len(list(self.optima(2, time_limit))) == 1
+
+    def place_ranges(self, time_limit: float | None = 60) -> dict[Item, tuple[int, int]]:
+        """Each item's best and worst place over all optima. It raises as `optima` does."""
+        best, worst = self._proved().places(Budget(time_limit))
+        items = self.ranking.items
+        return {
+            items[k]: (int(best[k]) + 1, int(worst[k]) + 1) for k in self.ranking.indices.tolist()
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        data = super().to_dict() | {"winners_decided": self.winners_decided}
+        return data | ({"target_met": self.target_met} if "target" in self.options else {})
+
+    def _proved(self) -> Optima:
+        if not self.optimal:
+            raise UndecidedError("this ranking is not proved optimal: give it a longer time limit")
+        return self._family
+
+    @cached_property
+    def _family(self) -> Optima:
+        return self._optima()
+
+    @cached_property
+    def _winners(self) -> tuple[list[int], bool]:
+        found = dict.fromkeys(np.flatnonzero(self.ranking.levels == 0).tolist())
+        budget = Budget(self._seconds_left)
+        try:
+            for item in self._proved().winners(budget):
+                found[item] = None
+        except UndecidedError:
+            return list(found), False
+        return sorted(found, key=self.ranking.levels.__getitem__), True

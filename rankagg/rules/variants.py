@@ -1,0 +1,119 @@
+"""Kemeny's rule with other costs: ties allowed, distances squared, or the largest distance."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import Floats
+from rankagg.errors import InputError, TooLargeError
+from rankagg.gfunctions import GLike
+from rankagg.pairwise import as_pairwise
+from rankagg.profile import as_profile
+from rankagg.rules.optimum import Optimum
+from rankagg.solver import Budget, Progress
+from rankagg.solver.distances import Largest, Squares
+from rankagg.solver.tied import Tied
+from rankagg.solver.variant import OptimalVariants, Variant
+from rankagg.tabular import Item
+from rankagg.tally import Evidence
+
+MAX_CELLS = 100_000_000
+"""The most distinct ballots x items x items, for the rules that keep each voter's distance."""
+
+
+def kemeny_snell(
+    profile: Any,
+    missing: str | None = None,
+    *,
+    tie_cost: float = 0.5,
+    untie_cost: float | None = None,
+    time_limit: float | None = 60,
+    solver: Any = None,
+    progress: Progress | None = None,
+) -> Optimum:
+    """The ranking nearest to the voters, when it may hold ties (Kemeny and Snell, 1962).
+
+    For each voter, reversing a pair costs 1, tying a pair that the voter ordered costs `tie_cost`,
+    and ordering a pair that the voter tied costs `untie_cost`, which is the same unless given.
+    Under `missing="bottom"` a voter ties the items left out. Other options are those of `kemeny`.
+
+    >>> kemeny_snell([["a", "b", "c"], ["b", "a", "c"]]).ranking
+    Ranking([{'a', 'b'}, 'c'])
+    """
+    budget = Budget(time_limit, progress)
+    untie_cost = tie_cost if untie_cost is None else untie_cost
+    if not (0 <= tie_cost < np.inf and 0 <= untie_cost < np.inf):
+        raise InputError("tie_cost and untie_cost must be numbers of 0 or more")
+    tally = as_pairwise(profile, missing=missing)
+    ordered = tally.support + tally.support.T
+    variant = Tied(tally.support.T + untie_cost * (tally.met - ordered).clip(0), tie_cost * ordered)
+    options = {**tally.options, "tie_cost": tie_cost, "untie_cost": untie_cost}
+    return _solved("kemeny-snell", tally.items, options, variant, budget, solver)
+
+
+def squared_kemeny(
+    profile: Any,
+    g: GLike = "sign",
+    missing: str | None = None,
+    *,
+    time_limit: float | None = 60,
+    solver: Any = None,
+    progress: Progress | None = None,
+) -> Optimum:
+    """The order with the least sum of squared distances to the voters.
+
+    Where Kemeny follows a majority, this meets a minority part of the way, in proportion to its
+    size. The options are those of `kemeny`.
+
+    >>> squared_kemeny(2 * [["a", "b", "c"]] + [["c", "b", "a"]]).certificate.cost
+    6.0
+    """
+    budget = Budget(time_limit, progress)
+    evidence = Evidence.of(as_profile(profile), g, missing)
+    variant = Squares(*_each_voter(evidence))
+    items = evidence.profile.items
+    return _solved("squared-kemeny", items, evidence.options, variant, budget, solver)
+
+
+def minmax_kemeny(
+    profile: Any,
+    g: GLike = "sign",
+    missing: str | None = None,
+    *,
+    time_limit: float | None = 60,
+    solver: Any = None,
+    progress: Progress | None = None,
+) -> Optimum:
+    """The order whose largest distance to a voter is least. The options are those of `kemeny`."""
+    budget = Budget(time_limit, progress)
+    evidence = Evidence.of(as_profile(profile), g, missing)
+    variant = Largest(*_each_voter(evidence))
+    items = evidence.profile.items
+    return _solved("minmax-kemeny", items, evidence.options, variant, budget, solver)
+
+
+def _each_voter(evidence: Evidence) -> tuple[Floats, Floats]:
+    """What each i above each j costs each ballot, and the ballots' weights."""
+    weights, n = evidence.profile.weights, len(evidence.profile.items)
+    if len(weights) * n * n > MAX_CELLS:
+        raise TooLargeError(
+            f"{len(weights):,} distinct ballots on {n:,} items are too many for this rule: "
+            f"ballots x items x items may be {MAX_CELLS:,}. Plain kemeny scales further"
+        )
+    costs = evidence.each_support().transpose(0, 2, 1)[weights > 0]
+    return np.ascontiguousarray(costs), weights[weights > 0]
+
+
+def _solved(
+    rule: str,
+    items: Sequence[Item],
+    options: Mapping[str, Any],
+    variant: Variant,
+    budget: Budget,
+    solver: Any,
+) -> Optimum:
+    found = variant.solve(budget, solver)
+    optima = partial(OptimalVariants, variant, solver)
+    return Optimum.of(rule, items, options, found, budget, optima, variant.levels)

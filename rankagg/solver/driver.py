@@ -1,0 +1,149 @@
+"""Split a problem into parts, and share the time among them."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rankagg.arrays import Floats, Ints
+from rankagg.errors import check_choice
+from rankagg.solver import subsets
+from rankagg.solver.budget import Budget
+from rankagg.solver.components import strong_components
+from rankagg.solver.part import TOLERANCE, Part, Steps
+
+METHODS = ("auto", "ilp", "heuristic")
+
+ROUND = 4_000_000
+"""The work, in about nanoseconds, that the proof and the evolution do between two exchanges."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """An order, best first, with its cost and a bound on the cost of any order."""
+
+    order: Ints
+    cost: float
+    lower_bound: float
+
+    @property
+    def optimal(self) -> bool:
+        """Whether the bound proves the order best."""
+        return self.lower_bound >= self.cost * (1 - 1.001 * TOLERANCE)
+
+
+def solve(
+    margin: Floats,
+    budget: Budget | None = None,
+    *,
+    method: str = "auto",
+    solver: Any = None,
+    offset: float = 0.0,
+    target: float | None = None,
+) -> Solution:
+    """Find the order that goes against the least total margin.
+
+    Args:
+        margin: An antisymmetric matrix: `margin[i, j]` is the cost of j above i, if positive.
+        budget: The time limit. By default there is none.
+        method: `"auto"`, `"ilp"` for the whole problem in PuLP, or `"heuristic"`.
+        solver: A PuLP solver or its name. With `"auto"`, it closes the gap in place of branching.
+        offset: A cost that every order pays.
+        target: Stop once it is known whether some order costs no more than this.
+    """
+    check_choice("method", method, METHODS)
+    budget = budget or Budget()
+    margin = np.ascontiguousarray(margin, dtype=float)
+    pieces: list[Ints | Part] = [*strong_components(margin > 0)]
+    if method == "ilp" and len(pieces) < len(margin):
+        pieces = [np.arange(len(margin))]
+    for k, items in enumerate(pieces):
+        assert not isinstance(items, Part)
+        if method == "auto" and 1 < len(items) <= subsets.MAX_ITEMS:
+            own = margin[np.ix_(items, items)]
+            order = subsets.best_order(own)
+            pieces[k] = items[order]
+            offset += float(np.tril(own[np.ix_(order, order)]).clip(0).sum())
+        elif len(items) > 1:
+            pieces[k] = Part(margin, items)
+    parts = [piece for piece in pieces if isinstance(piece, Part)]
+
+    def standing() -> tuple[float, float]:
+        cost = offset + math.fsum(part.cost for part in parts)
+        return cost, min(cost, offset + math.fsum(part.bound for part in parts))
+
+    waiting = deque((part, _search(part, method, solver, budget)) for part in parts)
+    while budget.report(*(now := standing())) and waiting:
+        part, steps = waiting.popleft()
+        if target is not None:
+            if not now[1] <= target < now[0]:
+                break
+            part.ceiling = target - (now[1] - part.bound)
+        if next(steps, None) is not None and not part.closes(part.bound):
+            waiting.append((part, steps))
+    orders = [p.items[p.order] if isinstance(p, Part) else p for p in pieces]
+    return Solution(np.concatenate(orders), *now)
+
+
+def solve_costs(costs: Floats, budget: Budget) -> Solution:
+    """`solve`, given the cost of each i above each j."""
+    return solve(costs.T - costs, budget, offset=float(np.minimum(costs, costs.T).sum() / 2))
+
+
+def _search(part: Part, method: str, solver: Any, budget: Budget) -> Steps[None]:
+    yield from part.polish(part.order)
+    if method == "ilp":
+        from rankagg.solver.closing import close_gap
+
+        yield from close_gap(part, None, solver, budget)
+    elif method == "auto":
+        yield from _beside_evolution(part, _prove(part, solver, budget))
+
+
+def _prove(part: Part, solver: Any, budget: Budget) -> Steps[None]:
+    from rankagg.solver import proof
+
+    rng = np.random.default_rng(0)
+    root = yield from proof.relax(part, rng)
+    if solver is None:
+        yield from proof.branch(root, rng)
+    else:
+        from rankagg.solver.closing import close_gap
+
+        yield from close_gap(part, root, solver, budget)
+
+
+def _beside_evolution(part: Part, proof: Steps[None]) -> Steps[None]:
+    """Run `proof` and, once it proves slow, the evolution on a second thread.
+
+    They exchange orders after fixed amounts of work, not of time, so the answer never depends
+    on which thread ran faster.
+    """
+    spent = 0.0
+    for work in proof:
+        yield work
+        if (spent := spent + work) > 3 * ROUND + 1000 * len(part.items) ** 2:
+            break
+    else:
+        return
+
+    from concurrent.futures import ThreadPoolExecutor
+
+    from rankagg.solver.evolution import Evolution
+
+    evolution = Evolution(part.scaled)
+    spent = ROUND
+    with ThreadPoolExecutor(1) as thread:
+        while True:
+            bred = thread.submit(evolution.advance, part.order, spent)
+            spent = 0.0
+            for work in proof:
+                yield work
+                if (spent := spent + work) > ROUND:
+                    break
+            else:
+                return
+            if (order := bred.result()) is not None:
+                part.offer(order)

@@ -1,0 +1,62 @@
+"""Kernels that improve an order. They read margins scaled to 32-bit integers."""
+
+import numpy as np
+
+from rankagg.arrays import Floats, Ints
+from rankagg.jit import kernel
+
+
+@kernel
+def descend(margin: Ints, order: Ints, visits: int) -> int:
+    """Move items to their best places until none gains, or for `visits`. Return the visits made."""
+    n = len(order)
+    quiet = made = 0
+    while quiet < n and made < visits:
+        start = made % n
+        item = order[start]
+        row = margin[item]
+        end, best = start, 0
+        gain = 0
+        for place in range(start - 1, -1, -1):
+            gain += int(row[order[np.uint64(place)]])
+            if gain > best:
+                end, best = place, gain
+        gain = 0
+        for place in range(start + 1, n):
+            gain -= int(row[order[np.uint64(place)]])
+            if gain > best:
+                end, best = place, gain
+        for place in range(start, end, -1):
+            order[place] = order[place - 1]
+        for place in range(start, end):
+            order[place] = order[place + 1]
+        order[end] = item
+        quiet = 0 if best else quiet + 1
+        made += 1
+    return made
+
+
+@kernel
+def upsets(margin: Floats, order: Ints) -> float:
+    """The cost of an order: the sum of the margins that it goes against."""
+    total = 0.0
+    for place in range(len(order)):
+        row = margin[order[place]]
+        against = 0.0
+        for above in order[:place]:
+            against += max(row[above], 0.0)
+        total += against
+    return total
+
+
+@kernel
+def rescale(margin: Floats, items: Ints, scaled: Ints) -> None:
+    """Copy the margins among `items`, times the largest power of two that lets them fit."""
+    largest = 0.0
+    for i in items:
+        for j in items:
+            largest = max(largest, margin[i, j])
+    factor = 2.0 ** np.floor(30 - np.log2(largest))
+    for a, i in enumerate(items):
+        for b, j in enumerate(items):
+            scaled[a, b] = int(margin[i, j] * factor)

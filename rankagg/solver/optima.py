@@ -1,0 +1,197 @@
+"""Questions about all the optimal rankings, given one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from rankagg.arrays import Bools, Floats, Ints
+from rankagg.errors import UndecidedError
+from rankagg.solver import subsets
+from rankagg.solver.budget import Budget
+from rankagg.solver.components import strong_components
+from rankagg.solver.driver import Solution, solve
+from rankagg.solver.part import TOLERANCE, Part
+
+
+class Optima(ABC):
+    """The optimal rankings of one problem. Each is given as every item's level, 0 for the best.
+
+    A question that the budget leaves open raises UndecidedError.
+    """
+
+    @abstractmethod
+    def rankings(self, budget: Budget) -> Iterator[Ints]:
+        """Each optimum once, the known one first."""
+
+    @abstractmethod
+    def winners(self, budget: Budget) -> Iterator[int]:
+        """The items that top some optimum."""
+
+    @abstractmethod
+    def places(self, budget: Budget) -> tuple[Ints, Ints]:
+        """The fewest and the most items above each item in any optimum."""
+
+
+class OptimalOrders(Optima):
+    """The orders that cost as little as `order`.
+
+    No optimum goes against a margin between strong components of the margins of 0 or more, so each
+    such block is questioned alone.
+    """
+
+    def __init__(self, margin: Floats, order: Ints) -> None:
+        self._order = order
+        sizes = map(len, strong_components(margin >= 0))
+        spans = pairwise([0, *np.cumsum(list(sizes)).tolist()])
+        self._blocks = {
+            start: _Block(margin, order[start:end]) for start, end in spans if end > start + 1
+        }
+
+    def rankings(self, budget: Budget) -> Iterator[Ints]:
+        def rivals(order: Ints, place: int) -> Iterator[Ints]:
+            """Optima that agree with `order` above `place`, one for each other item there."""
+            start = block_of[place]
+            block = self._blocks[start]
+            end = start + len(block.items)
+            for rest in block.other_tops(position[order[place:end]] - start, budget):
+                yield np.concatenate([order[:place], block.items[rest], order[end:]])
+
+        position = np.argsort(self._order)
+        block_of = {s + k: s for s, b in self._blocks.items() for k in range(len(b.items) - 1)}
+        stack = [(-1, iter([self._order]))]
+        while stack:
+            place, orders = stack[-1]
+            if (order := next(orders, None)) is None:
+                stack.pop()
+                continue
+            yield np.argsort(order)
+            stack += [(later, rivals(order, later)) for later in block_of if later > place]
+
+    def winners(self, budget: Budget) -> Iterator[int]:
+        yield int(self._order[0])
+        if block := self._blocks.get(0):
+            for order in block.other_tops(np.arange(len(block.items)), budget):
+                yield int(block.items[order[0]])
+
+    def places(self, budget: Budget) -> tuple[Ints, Ints]:
+        best = np.argsort(self._order)
+        worst = best.copy()
+        for start, block in self._blocks.items():
+            best[block.items], worst[block.items] = start + block.places(budget)
+        return best, worst
+
+
+class _Block:
+    """Some items in an optimal order. Orders below hold positions in `items`."""
+
+    def __init__(self, margin: Floats, items: Ints) -> None:
+        self._whole_margin, self.items = margin, items
+        self._barred: Bools | None = None
+
+    @cached_property
+    def margin(self) -> Floats:
+        return self._whole_margin[self.items].take(self.items, axis=1)
+
+    def cost(self, order: Ints) -> float:
+        return float(np.tril(self.margin[order].take(order, axis=1)).clip(0).sum())
+
+    def barred(self, budget: Budget) -> Bools:
+        """Pairs (i, j) for which the relaxation proves that no optimum has i above j."""
+        if self._barred is None:
+            barred = np.zeros(self.margin.shape, dtype=bool)
+            for items in strong_components(self.margin > 0):
+                if len(items) > subsets.MAX_ITEMS:
+                    part = Part(self.margin, items)
+                    part.offer(np.argsort(part.items).astype(np.uint32))
+                    barred[np.ix_(part.items, part.items)] = _barred_in(part, budget)
+                barred[items] |= (self.margin[items] < 0) & ~np.isin(range(len(barred)), items)
+            self._barred = barred
+        return self._barred
+
+    def other_tops(self, order: Ints, budget: Budget) -> Iterator[Ints]:
+        """For each other item that can top these items at no extra cost, an order where it does."""
+        margin = self.margin[order].take(order, axis=1)
+        lifted = np.tril(margin).sum(axis=1)
+        cost = float(np.tril(margin).clip(0).sum())
+        noise = TOLERANCE * cost
+        on_top = -margin.clip(max=0).sum(axis=1)
+        hopeful = (margin.sum(axis=1) >= -noise) & (on_top <= cost + noise)
+        hopeful[0] = False
+        for k in np.flatnonzero(hopeful & (lifted >= -noise)):
+            yield np.concatenate([order[k : k + 1], np.delete(order, k)])
+        for k in np.flatnonzero(hopeful & (lifted < -noise)):
+            rest = np.delete(np.arange(len(order)), k)
+            if len(rest) > subsets.MAX_ITEMS and self.barred(budget)[order[k], order].any():
+                continue
+            among = margin[rest].take(rest, axis=1)
+            found = solve(among, budget, offset=float(on_top[k]), target=cost + noise)
+            if found.cost <= cost + noise:
+                yield np.concatenate([order[k : k + 1], order[rest[found.order]]])
+            elif found.lower_bound <= cost + noise:
+                _proved(found)
+
+    def places(self, budget: Budget) -> Ints:
+        """Each item's best and worst place, as two rows."""
+        n, barred = len(self.items), self.barred(budget)
+        extremes = np.tile(np.arange(n), (2, 1))
+        for group in strong_components(~barred):  # Every optimum keeps these groups in order.
+            if len(group) > 1:
+                within = _Block(self.margin, group)
+                found = within._stretch(barred[np.ix_(group, group)], budget)
+                extremes[:, group] = group[0] + found
+        return extremes
+
+    def _stretch(self, barred: Bools, budget: Budget) -> Ints:
+        """Pull each item up and down with a force too weak to outweigh any cost."""
+        n = len(self.items)
+        cost = self.cost(np.arange(n))
+        whole = (self.margin % 1 == 0).all() and n * cost < 1e9
+        smallest = np.abs(self.margin[self.margin != 0]).min(
+            initial=np.inf if self.margin.any() else 1
+        )
+        stiffness = n if whole else n / (1e-6 * cost if cost else smallest)
+        limits = barred.sum(axis=1), n - 1 - barred.sum(axis=0)
+        extremes = np.tile(np.arange(n), (2, 1))
+        self._witness(np.arange(n), TOLERANCE * cost, extremes)
+        for item in range(n):
+            for side, pull in enumerate((1, -1)):
+                if extremes[side, item] == limits[side][item]:
+                    continue
+                pulled = stiffness * self.margin
+                pulled[item] += pull
+                pulled[:, item] -= pull
+                order = _proved(solve(pulled, budget)).order
+                if self.cost(order) > cost * (1 + TOLERANCE):
+                    raise UndecidedError("some orders cost too nearly the same to tell apart")
+                self._witness(order, TOLERANCE * cost, extremes)
+        return extremes
+
+    def _witness(self, order: Ints, noise: float, extremes: Ints) -> None:
+        """Widen `extremes` by the places that items reach from an optimum in one free move."""
+        margin = self.margin[order].take(order, axis=1)
+        rise = np.cumsum(np.tril(margin)[:, ::-1], axis=1)[:, ::-1]
+        fall = -np.cumsum(np.triu(margin), axis=1)
+        free = rise + fall >= -noise
+        extremes[0, order] = np.minimum(extremes[0, order], free.argmax(axis=1))
+        lowest = len(order) - 1 - free[:, ::-1].argmax(axis=1)
+        extremes[1, order] = np.maximum(extremes[1, order], lowest)
+
+
+def _barred_in(part: Part, budget: Budget) -> Bools:
+    from rankagg.solver.relaxation import Relaxation
+
+    root = Relaxation(part)
+    for _ in range(60):
+        if not budget.report(part.cost, root.bound):
+            break
+        root.step()
+    return root.barred()
+
+
+def _proved(solution: Solution) -> Solution:
+    if not solution.optimal:
+        raise UndecidedError
+    return solution

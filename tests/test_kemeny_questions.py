@@ -1,0 +1,173 @@
+"""The optima, constraints and variants of Kemeny's rule, against brute force."""
+
+import numpy as np
+import pytest
+
+import rankagg as ra
+from tests import naive
+
+
+def small_case(seed, most=6):
+    rng = np.random.default_rng(seed)
+    n, voters = rng.integers(1, most + 1), rng.integers(1, 6)
+    table = naive.random_table(rng, n, voters, levels=[None, 3][seed % 2], gaps=seed % 3 / 6)
+    weights = rng.integers(1, 3, voters) * [1, 1, 0.1, 1e-9, 1e12][seed % 5]
+    return rng, table, weights, ra.Profile.from_ratings(table, weights=weights)
+
+
+def check_against(best, rows, costs):
+    """`rows` holds the levels of every allowed ranking."""
+    optimal = rows[costs <= costs.min() * (1 + 1e-9)]
+    assert best.optimal
+    assert best.certificate.cost == pytest.approx(costs.min(), rel=1e-9, abs=0)
+    assert best.certificate.lower_bound <= costs.min() * (1 + 1e-12)
+    assert sorted(best.winners) == list(np.flatnonzero((optimal == 0).any(axis=0)))
+    assert best.winners_decided
+    listed = [tuple(ranking.levels) for ranking in best.optima(12)]
+    assert listed[0] == tuple(best.ranking.levels)
+    assert len(set(listed)) == len(listed) == min(12, len(optimal))
+    assert set(listed) <= set(map(tuple, optimal))
+    assert best.is_unique() == (len(optimal) == 1)
+    places = 1 + (optimal[:, None, :] < optimal[:, :, None]).sum(axis=2)
+    assert best.place_ranges() == dict(enumerate(zip(places.min(0), places.max(0), strict=True)))
+
+
+@pytest.fixture(params=["subsets", "relaxation"])
+def either_path(request, monkeypatch):
+    if request.param == "relaxation":
+        monkeypatch.setattr("rankagg.solver.subsets.MAX_ITEMS", 1)
+
+
+@pytest.mark.usefixtures("either_path")
+@pytest.mark.parametrize("seed", range(90))
+def test_optima(seed):
+    _, table, weights, profile = small_case(seed, most=8)
+    rows = naive.all_places(table.shape[1])
+    costs = naive.costs(naive.support(table, weights), rows)
+    best = ra.kemeny(profile)
+    check_against(best, rows, costs)
+    count = (costs <= costs.min() * (1 + 1e-9)).sum()
+    assert len(set(best.optima(300))) == min(300, count)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_slater(seed):
+    _, table, _, _ = small_case(seed, most=7)
+    support = naive.support(table, np.ones(len(table)))
+    rows = naive.all_places(table.shape[1])
+    best = ra.slater(ra.Profile.from_ratings(table))
+    check_against(best, rows, naive.costs((support > support.T).astype(float), rows))
+
+
+@pytest.mark.usefixtures("either_path")
+@pytest.mark.parametrize("seed", range(15))
+def test_target_is_settled(seed):
+    support = np.random.default_rng(seed).integers(9, size=(13, 13)) * (1 - np.eye(13))
+    least = naive.least_cost(support)
+    for target in (0, least - 1, least, least + 5):
+        found = ra.kemeny(ra.Pairwise(support), target=target)
+        assert found.target_met == (target >= least)
+        assert found.certificate.lower_bound <= least <= found.certificate.cost
+
+
+def test_a_loose_target_stops_a_hard_search():
+    found = ra.kemeny(ra.generate.uniform(150, 5), target=10**9, time_limit=None)
+    assert found.target_met
+    assert not found.optimal
+
+
+@pytest.mark.ilp
+@pytest.mark.parametrize("seed", range(60))
+def test_constraints(seed):
+    rng, table, weights, profile = small_case(seed)
+    n = table.shape[1]
+    above = [tuple(rng.permutation(n)[[0, -1]].tolist()) for _ in range(rng.integers(4))]
+    pinned, top = (
+        {int(rng.integers(n)): int(rng.integers(n)) + 1 for _ in range(rng.integers(3) * (seed % 4 > 0))}
+        for _ in range(2)
+    )
+    rows = naive.all_places(n)
+    for a, b in above:
+        rows = rows[rows[:, a] < rows[:, b]]
+    for item, place in pinned.items():
+        rows = rows[rows[:, item] == place - 1]
+    for item, place in top.items():
+        rows = rows[rows[:, item] < place]
+    if len(rows):
+        best = ra.kemeny(profile, above=above, pinned=pinned, top=top)
+        check_against(best, rows, naive.costs(naive.support(table, weights), rows))
+    else:
+        with pytest.raises(ra.InputError, match="no order can have"):
+            ra.kemeny(profile, above=above, pinned=pinned, top=top)
+
+
+def test_only_the_conflicting_constraints_are_named():
+    with pytest.raises(ra.InputError) as refusal:
+        ra.kemeny([list("abcde")], above=[("d", "e"), ("a", "b")], top={"b": 2, "c": 2, "e": 5})
+    assert str(refusal.value) == (
+        "no order can have 'a' above 'b' and 'b' in the top 2 and 'c' in the top 2"
+    )
+
+
+@pytest.mark.parametrize("limits", [{"above": [(9, 0), (5, 9)]}, {"pinned": {7: 30}, "top": {9: 3}}])
+def test_constraints_hold_when_time_runs_out(limits):
+    ranks = ra.kemeny(ra.generate.uniform(60, 5), time_limit=0, **limits).ranking.ranks
+    assert ranks[5] < ranks[9] < ranks[0] if "above" in limits else ranks[7] == 30 and ranks[9] <= 3
+
+
+@pytest.mark.ilp
+@pytest.mark.parametrize("seed", range(30))
+def test_kemeny_snell(seed):
+    rng, table, weights, profile = small_case(seed, most=5)
+    tie_cost, untie_cost = rng.choice([0.25, 0.5, 1], 2)
+    rows = naive.all_levels(table.shape[1])
+    ours = np.sign(rows[:, None, :] - rows[:, :, None])
+    costs = np.zeros(len(rows))
+    for ratings, weight in zip(table, weights, strict=True):
+        theirs = np.sign(ratings[:, None] - ratings)
+        prices = (ours * theirs == -1) + tie_cost * ((ours == 0) & (abs(theirs) == 1))
+        costs += weight * (prices + untie_cost * ((ours != 0) & (theirs == 0))).sum(axis=(1, 2)) / 2
+    check_against(ra.kemeny_snell(profile, tie_cost=tie_cost, untie_cost=untie_cost), rows, costs)
+
+
+@pytest.mark.ilp
+@pytest.mark.parametrize("seed", range(4))
+def test_kemeny_snell_agrees_with_corankco(seed):
+    corankco = pytest.importorskip("corankco")
+    from corankco.algorithms.exact.exactalgorithmpulp import ExactAlgorithmPulp
+
+    table = naive.random_table(np.random.default_rng(seed), 10, 5, levels=4)
+    profile = ra.Profile.from_ratings(table)
+    dataset = corankco.Dataset.from_raw_list([list(map(set, r.groups)) for r in profile.rankings()])
+    scheme = corankco.ScoringScheme.get_unifying_scoring_scheme_p(0.5)
+    theirs = ExactAlgorithmPulp().compute_consensus_rankings(dataset, scheme, True)
+    assert ra.kemeny_snell(profile).certificate.cost == pytest.approx(theirs.kemeny_score)
+
+
+@pytest.mark.ilp
+@pytest.mark.parametrize("seed", range(30))
+def test_squared_and_largest_distance(seed):
+    _, table, weights, profile = small_case(seed, most=5)
+    rows, real = naive.all_places(table.shape[1]), seed % 4 == 0
+    g = (lambda u, v: u - v) if real else naive.sign
+    distances = np.array(
+        [naive.costs(naive.support(row[None], [1], g, normalize=real), rows) for row in table]
+    )
+    name = "difference" if real else "sign"
+    check_against(ra.squared_kemeny(profile, name), rows, weights @ distances**2)
+    check_against(ra.minmax_kemeny(profile, name), rows, distances.max(axis=0))
+
+
+@pytest.mark.parametrize("rule", ["kemeny-snell", "squared-kemeny", "minmax-kemeny"])
+def test_large_variants_give_a_ranking_and_a_bound(rule):
+    found = ra.aggregate(ra.generate.mallows(120, 7, 0.97), rule, time_limit=1)
+    assert len(found.ranking) == 120
+    assert 0 < found.certificate.lower_bound <= found.certificate.cost
+
+
+def test_questions_need_a_proof():
+    found = ra.kemeny(ra.generate.uniform(150, 5), method="heuristic")
+    assert not found.winners_decided
+    assert found.winners == found.ranking.order[:1]
+    with pytest.raises(ra.UndecidedError):
+        found.is_unique()
