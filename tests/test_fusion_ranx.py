@@ -57,7 +57,8 @@ def test_borda_counts_wins_less_losses():
 def test_each_reads_the_files_of_the_other(tmp_path, name):
     path, fused = str(tmp_path / name), ra.fuse_runs(RUNS)
     fused.write(path)
-    run = ranx.Run.from_parquet(path) if name == "f.parquet" else ranx.Run.from_file(path)
+    with pytest.importorskip("pandas").option_context("future.infer_string", False):
+        run = ranx.Run.from_parquet(path) if name == "f.parquet" else ranx.Run.from_file(path)
     assert_same(fused, run.to_dict())
     run.save(path)
     assert_same(read_run(path), run.to_dict())

@@ -4,6 +4,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 import rankagg as ra
 from rankagg.rules.local import local_kemeny
@@ -77,6 +78,18 @@ def test_footrule_matches_brute_force(missing):
         assert naive.footrule_cost(lists, best.ranking.order) == least
         flipped = [item for group in best.ranking.groups for item in reversed(group)]
         assert naive.footrule_cost(lists, flipped) == least
+
+
+def test_footrule_matches_a_plain_assignment_on_long_lists():
+    rng = np.random.default_rng(0)
+    orders = [rng.permutation(400)[:size].tolist() for size in (400, 150, 70)]
+    costs = np.zeros((400, 400))
+    for order in orders:
+        costs[order] += abs(np.linspace(0, 400, len(order) + 1)[1:, None] - np.arange(1, 401))
+    best = ra.aggregate(orders, "footrule")
+    assert costs[best.ranking.order, range(400)].sum() == pytest.approx(
+        costs[linear_sum_assignment(costs)].sum(), rel=1e-12
+    )
 
 
 def test_footrule_keeps_the_order_of_lists_that_share_nothing():

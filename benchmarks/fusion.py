@@ -1,0 +1,102 @@
+"""Fusion beside ranx: `python benchmarks/fusion.py [query] [runs] [scale]`.
+
+ranx compiles for minutes the first time it is used. Its figures here are with that cache filled.
+"""
+
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from harness import DATA, best_time, duration, header, row, run_process, versions
+
+import rankagg as ra
+
+NAMES = ("aplrob03a", "pircRBa1", "uwmtCR0", "THUIRr0301", "VTcdhgp1")
+ROBUST = [str(DATA / f"trec/robust03/runs/input.{name}.gz") for name in NAMES]
+COMMAND = Path(sys.executable).with_name("rankagg")
+SAME = {"rrf": (None, "rrf"), "combmnz": ("min-max", "mnz"), "borda": (None, "bordafuse")}
+
+RANX_JOB = """
+import ranx
+runs = [ranx.Run.from_file(path, kind="trec") for path in paths]
+ranx.fuse(runs, norm=None, method="rrf").save(out, kind="trec")
+"""
+
+
+def compare(job, ours, theirs):
+    row(job, duration(ours), duration(theirs), f"{theirs / ours:.0f}x")
+
+
+def warm_time(job):
+    job()
+    return best_time(job)
+
+
+def one_query(_folder):
+    import ranx
+
+    header("one query", "rankagg", "ranx", "ratio")
+    rng = np.random.default_rng(0)
+    for rule, count, size in [(rule, 2, 100) for rule in SAME] + [("rrf", 2, 10), ("rrf", 5, 1000)]:
+        lists = [
+            dict(
+                zip(map("doc{}".format, ids), np.sort(rng.random(size))[::-1].tolist(), strict=True)
+            )
+            for ids in (rng.permutation(3 * size)[:size] for _ in range(count))
+        ]
+
+        def theirs(lists=lists, rule=rule):
+            return ranx.fuse([ranx.Run({"q": hits}) for hits in lists], *SAME[rule])["q"]
+
+        ours = warm_time(lambda lists=lists, rule=rule: ra.fuse(lists, rule).scores)
+        compare(f"{rule}, {count} lists of {size:,}", ours, warm_time(theirs))
+
+
+def whole_runs(folder):
+    header("five Robust03 runs: read, RRF, write", "rankagg", "ranx", "ratio")
+    out = str(folder / "fused.run")
+    ours = warm_time(lambda: ra.fuse_runs(ROBUST).write(out))
+    compare("warm", ours, warm_time(lambda: exec(RANX_JOB, {"paths": ROBUST, "out": out})))
+    ours = min(run_process(COMMAND, "fuse", *ROBUST, "-o", out)[0] for _ in range(3))
+    theirs, _ = run_process(sys.executable, "-c", f"paths, out = {ROBUST!r}, {out!r}{RANX_JOB}")
+    compare("whole process", ours, theirs)
+
+
+def generate(path, queries, rng):
+    """1,000 hits a query, each from a pool of 3,000 for that query."""
+    with path.open("wb") as file:
+        for first in range(0, queries, 250):
+            query = np.arange(first, first + 250).repeat(1000)
+            picks = np.concatenate([rng.permutation(3000)[:1000] for _ in range(250)])
+            columns = {
+                "query": query,
+                "Q0": "Q0",
+                "doc": (query * 3000 + picks) * 7919 % 8_841_823,
+                "rank": np.tile(np.arange(1, 1001), 250),
+                "score": np.sort(rng.gamma(4, 3, (250, 1000)))[:, ::-1].ravel().round(6),
+                "tag": path.stem,
+            }
+            pl.DataFrame(columns).write_csv(file, separator=" ", include_header=False)
+
+
+def scale(folder):
+    header("five generated runs, whole process", "time", "a million lines", "peak memory")
+    paths = [folder / f"run{k}.run" for k in range(5)]
+    for queries in (1750, 7000):
+        for seed, path in enumerate(paths):
+            generate(path, queries, np.random.default_rng(seed))
+        seconds, megabytes = run_process(COMMAND, "fuse", *paths, "-o", folder / "fused.run")
+        each = duration(seconds / (queries * 0.005))
+        row(f"{queries:,} queries x 1,000 hits", duration(seconds), each, f"{megabytes:,.0f} MB")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    versions("rankagg", "ranx", "numpy", "polars")
+    parts = {"scale": scale, "query": one_query, "runs": whole_runs}
+    with tempfile.TemporaryDirectory() as folder:
+        for part in sys.argv[1:] or parts:
+            parts[part](Path(folder))
