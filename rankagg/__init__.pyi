@@ -43,3 +43,5 @@ from .rules.strengths import least_squares as least_squares
 from .rules.variants import kemeny_snell as kemeny_snell
 from .rules.variants import minmax_kemeny as minmax_kemeny
 from .rules.variants import squared_kemeny as squared_kemeny
+from .solver import watching as watching
+from .summary import summarize as summarize

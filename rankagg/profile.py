@@ -232,9 +232,13 @@ class Profile:
         order = None
         for _, rows in self.by_length():
             loss = -rows.of(self.values) if self.higher_is_better else rows.of(self.values)
-            if not (loss[:, 1:] > loss[:, :-1]).all():
+            listed = rows.of(self.listed)
+            rises = loss[:, 1:] > loss[:, :-1]
+            if not rises.all():
+                rises |= (loss[:, 1:] == loss[:, :-1]) & (listed[:, 1:] > listed[:, :-1])
+            if not rises.all():
                 order = np.arange(len(self.listed)) if order is None else order
-                order[rows.index] = rows.starts[:, None] + np.lexsort((rows.of(self.listed), loss))
+                order[rows.index] = rows.starts[:, None] + np.lexsort((listed, loss))
         return self if order is None else self._take(order, self.offsets)
 
     def _merged(self) -> Self:

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -49,6 +49,22 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
             f"{path}: its encoding is not {encoding or 'UTF-8'} ({error}). "
             "Save it as UTF-8, or name its encoding, as in --encoding cp1252"
         ) from error
+
+
+def check_output(
+    path: PathLike | None, suffixes: Sequence[str], inputs: Iterable[PathLike]
+) -> None:
+    """Refuse, before the work is done, an output that cannot be written or would erase an input."""
+    if path is None:
+        return
+    if suffixes and suffix_of(path) not in suffixes:
+        raise InputError(f"{path}: the name must end in one of {', '.join(suffixes)}")
+    if not Path(path).parent.is_dir():
+        raise InputError(f"{path}: there is no such folder")
+    if Path(path).exists() and any(
+        Path(one).exists() and Path(one).samefile(path) for one in inputs
+    ):
+        raise InputError(f"{path} is an input, and would be lost: choose another name")
 
 
 @contextmanager

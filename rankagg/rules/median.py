@@ -11,7 +11,7 @@ from rankagg.errors import InputError
 from rankagg.gfunctions import GLike
 from rankagg.pairwise import as_pairwise
 from rankagg.rules.optimum import Optimum
-from rankagg.solver import Budget, Progress, Solution, solve
+from rankagg.solver import Budget, Solution, solve
 from rankagg.solver.optima import OptimalOrders
 from rankagg.tabular import Item
 
@@ -29,7 +29,6 @@ def kemeny(
     pinned: Mapping[Item, int] | None = None,
     top: Mapping[Item, int] | None = None,
     target: float | None = None,
-    progress: Progress | None = None,
 ) -> Optimum:
     """The order that goes against the least evidence, with a proof if the time allows.
 
@@ -53,10 +52,8 @@ def kemeny(
         pinned: `{item: place}`, from 1.
         top: `{item: k}` keeps an item within the first k places.
         target: Stop once it is known whether some order costs at most this: see `target_met`.
-        progress: Called often with the seconds so far, the cost and the bound. If it raises
-            StopIteration, the search ends as it does at the time limit.
     """
-    budget = Budget(time_limit, progress)
+    budget = Budget(time_limit)
     tally = as_pairwise(profile, g, missing, normalize)
     margin = tally.margin
     agreed = float(tally.support.sum(where=margin < 0) + tally.support.sum(where=margin == 0) / 2)
@@ -74,14 +71,12 @@ def slater(
     method: str = "auto",
     time_limit: float | None = 60,
     solver: Any = None,
-    *,
-    progress: Progress | None = None,
 ) -> Optimum:
     """The order that goes against the fewest majorities, however large each is (Slater, 1961).
 
     The options are those of `kemeny`.
     """
-    budget = Budget(time_limit, progress)
+    budget = Budget(time_limit)
     tally = as_pairwise(profile, g, missing)
     options = {**tally.options, "method": method, "time_limit": time_limit}
     return _median("slater", tally.items, np.sign(tally.margin), 0.0, options, budget, solver)

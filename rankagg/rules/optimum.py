@@ -83,7 +83,7 @@ class Optimum(Consensus):
         Raises:
             UndecidedError: If this one is not proved, or the time runs out.
         """
-        budget = Budget(time_limit)
+        budget = self._budget(time_limit)
         for levels in islice(self._proved().rankings(budget), most):
             with budget.paused():
                 yield Ranking.from_levels(self.ranking.items, levels)
@@ -94,7 +94,7 @@ class Optimum(Consensus):
 
     def place_ranges(self, time_limit: float | None = 60) -> dict[Item, tuple[int, int]]:
         """Each item's best and worst place over all optima. It raises as `optima` does."""
-        best, worst = self._proved().places(Budget(time_limit))
+        best, worst = self._proved().places(self._budget(time_limit))
         items = self.ranking.items
         return {
             items[k]: (int(best[k]) + 1, int(worst[k]) + 1) for k in self.ranking.indices.tolist()
@@ -103,6 +103,11 @@ class Optimum(Consensus):
     def to_dict(self) -> dict[str, Any]:
         data = super().to_dict() | {"winners_decided": self.winners_decided}
         return data | ({"target_met": self.target_met} if "target" in self.options else {})
+
+    def _budget(self, time_limit: float | None) -> Budget:
+        standing = Budget()
+        standing.report(self.certificate.cost, self.certificate.lower_bound)
+        return Budget(time_limit, standing)
 
     def _proved(self) -> Optima:
         if not self.optimal:
@@ -116,7 +121,7 @@ class Optimum(Consensus):
     @cached_property
     def _winners(self) -> tuple[list[int], bool]:
         found = dict.fromkeys(np.flatnonzero(self.ranking.levels == 0).tolist())
-        budget = Budget(self._seconds_left)
+        budget = self._budget(self._seconds_left)
         try:
             for item in self._proved().winners(budget):
                 found[item] = None

@@ -12,7 +12,7 @@ from rankagg.gfunctions import GLike
 from rankagg.pairwise import as_pairwise
 from rankagg.profile import as_profile
 from rankagg.rules.optimum import Optimum
-from rankagg.solver import Budget, Progress
+from rankagg.solver import Budget
 from rankagg.solver.distances import Largest, Squares
 from rankagg.solver.tied import Tied
 from rankagg.solver.variant import OptimalVariants, Variant
@@ -31,7 +31,6 @@ def kemeny_snell(
     untie_cost: float | None = None,
     time_limit: float | None = 60,
     solver: Any = None,
-    progress: Progress | None = None,
 ) -> Optimum:
     """The ranking nearest to the voters, when it may hold ties (Kemeny and Snell, 1962).
 
@@ -42,7 +41,7 @@ def kemeny_snell(
     >>> kemeny_snell([["a", "b", "c"], ["b", "a", "c"]]).ranking
     Ranking([{'a', 'b'}, 'c'])
     """
-    budget = Budget(time_limit, progress)
+    budget = Budget(time_limit)
     untie_cost = tie_cost if untie_cost is None else untie_cost
     if not (0 <= tie_cost < np.inf and 0 <= untie_cost < np.inf):
         raise InputError("tie_cost and untie_cost must be numbers of 0 or more")
@@ -60,7 +59,6 @@ def squared_kemeny(
     *,
     time_limit: float | None = 60,
     solver: Any = None,
-    progress: Progress | None = None,
 ) -> Optimum:
     """The order with the least sum of squared distances to the voters.
 
@@ -70,7 +68,7 @@ def squared_kemeny(
     >>> squared_kemeny(2 * [["a", "b", "c"]] + [["c", "b", "a"]]).certificate.cost
     6.0
     """
-    budget = Budget(time_limit, progress)
+    budget = Budget(time_limit)
     evidence = Evidence.of(as_profile(profile), g, missing)
     variant = Squares(*_each_voter(evidence))
     items = evidence.profile.items
@@ -84,10 +82,9 @@ def minmax_kemeny(
     *,
     time_limit: float | None = 60,
     solver: Any = None,
-    progress: Progress | None = None,
 ) -> Optimum:
     """The order whose largest distance to a voter is least. The options are those of `kemeny`."""
-    budget = Budget(time_limit, progress)
+    budget = Budget(time_limit)
     evidence = Evidence.of(as_profile(profile), g, missing)
     variant = Largest(*_each_voter(evidence))
     items = evidence.profile.items

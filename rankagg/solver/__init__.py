@@ -1,7 +1,7 @@
 """Linear ordering on bare arrays: a matrix goes in, a permutation and a bound come out."""
 
-from rankagg.solver.budget import Budget, Progress
+from rankagg.solver.budget import Budget, watching
 from rankagg.solver.driver import METHODS, Solution, solve
 from rankagg.solver.part import TOLERANCE
 
-__all__ = ["METHODS", "TOLERANCE", "Budget", "Progress", "Solution", "solve"]
+__all__ = ["METHODS", "TOLERANCE", "Budget", "Solution", "solve", "watching"]

@@ -3,24 +3,42 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeAlias
 
 from rankagg import jit
 from rankagg.errors import InputError
 
-Progress: TypeAlias = Callable[[float, float, float], object]
-"""Called with the seconds so far, the cost and the lower bound. It may raise StopIteration."""
+Watcher: TypeAlias = Callable[[float, float, float], object]
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching(watcher: Watcher) -> Iterator[None]:
+    """Within this block, every search calls `watcher(seconds, cost, lower_bound)` as it goes.
+
+    If the watcher raises StopIteration, the search ends as it does at its time limit.
+    """
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 class Budget:
-    """A time limit that starts now, and the record of a search."""
+    """A time limit that starts now, and the record of a search.
 
-    def __init__(self, time_limit: float | None = None, progress: Progress | None = None) -> None:
+    The search for a side problem has a `parent`, whose cost and bound the watcher goes on hearing.
+    """
+
+    def __init__(self, time_limit: float | None = None, parent: "Budget | None" = None) -> None:
         if time_limit is not None and not time_limit >= 0:
             raise InputError("time_limit must be 0 or more seconds, or None for no limit")
         self._start = jit.clock()
         self._limit = math.inf if time_limit is None else time_limit
-        self._progress = progress
+        self._parent = parent
         self.history: list[tuple[float, float, float]] = []
 
     @property
@@ -35,24 +53,24 @@ class Budget:
 
     def report(self, cost: float, bound: float) -> bool:
         """Record where the search stands, and say whether it may go on."""
-        now = self.elapsed
         if not self.history or self.history[-1][1:] != (cost, bound):
-            self.history.append((now, cost, bound))
-        if self._progress:
+            self.history.append((self.elapsed, cost, bound))
+        return self.goes_on()
+
+    def goes_on(self) -> bool:
+        """Whether there is time left, and the watcher has not called a halt."""
+        if self._parent:
+            return self._parent.goes_on() and self.elapsed < self._limit
+        if (watcher := _watcher.get()) and self.history:
             try:
-                self._progress(now, cost, bound)
+                watcher(self.elapsed, *self.history[-1][1:])
             except StopIteration:
                 self._limit = 0.0
-        return now < self._limit
+        return self.elapsed < self._limit
 
     def share(self, fraction: float) -> "Budget":
-        """A budget for a side problem, whose own cost and bound are not reported."""
-
-        def relay(*_: float) -> None:
-            if not self.report(*self.history[-1][1:]):
-                raise StopIteration
-
-        return Budget(fraction * self.remaining, relay if self.history else None)
+        """A part of the time left, for a side problem."""
+        return Budget(fraction * self.remaining, self)
 
     @contextmanager
     def paused(self) -> Iterator[None]:

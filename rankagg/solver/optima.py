@@ -185,7 +185,7 @@ def _barred_in(part: Part, budget: Budget) -> Bools:
 
     root = Relaxation(part)
     for _ in range(60):
-        if not budget.report(part.cost, root.bound):
+        if not budget.goes_on():
             break
         root.step()
     return root.barred()

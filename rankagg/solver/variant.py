@@ -231,7 +231,7 @@ def moved(order: Ints, start: int, end: int) -> Ints:
 
 def _finish(steps: Steps[T], budget: Budget) -> T:
     with closing(steps):
-        while budget.report(0.0, 0.0):
+        while budget.goes_on():
             try:
                 next(steps)
             except StopIteration as end:

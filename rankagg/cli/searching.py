@@ -1,0 +1,60 @@
+"""A Kemeny search at the terminal: its progress, Ctrl-C, and what it proved."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from rankagg.cli.terminal import note, number, say
+from rankagg.result import Certificate, Consensus
+from rankagg.solver import watching
+
+QUIET_SECONDS = 0.5
+
+
+@contextmanager
+def watched() -> Iterator[None]:
+    """Show long searches on a terminal. Once one has begun, a first Ctrl-C only ends searching."""
+    searching = stopped = False
+    status: Any = None
+
+    def interrupt(*_: object) -> None:
+        nonlocal stopped
+        if stopped or not searching:
+            raise KeyboardInterrupt
+        stopped = True
+
+    def watcher(seconds: float, cost: float, bound: float) -> None:
+        nonlocal searching, status
+        searching = True
+        if stopped:
+            raise StopIteration
+        if seconds > QUIET_SECONDS and sys.stderr.isatty():
+            from rich.console import Console
+
+            status = status or stack.enter_context(Console(stderr=True).status(""))
+            gap = Certificate(cost, bound, optimal=False).gap
+            status.update(
+                f"{seconds:.0f} s  cost {number(cost)}  bound {number(bound)}  gap {gap:.3%}  "
+                "(Ctrl-C stops and keeps the best)"
+            )
+
+    with ExitStack() as stack, watching(watcher):
+        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
+        yield
+    if stopped:
+        note("Stopped by Ctrl-C. This is the best found so far.")
+
+
+def show_proof(result: Consensus) -> None:
+    """Say whether the ranking is proved best, if the rule minimises a cost."""
+    if not (proof := result.certificate):
+        return
+    if proof.optimal:
+        say(f"Proved optimal: no ranking costs less than this one's {number(proof.cost)}.")
+    else:
+        say(
+            f"Not proved: this ranking costs {number(proof.cost)}, and none costs less than "
+            f"{number(proof.lower_bound)}, a gap of {100 * proof.gap:.2g}%."
+        )
