@@ -53,6 +53,11 @@ class G(ABC):
         """
         return values
 
+    @property
+    def reads_whole(self) -> bool:
+        """Whether the evidence about a pair depends on which other items there are."""
+        return type(self).prepare is not G.prepare
+
     def on_losses(self) -> "G":
         """The form to use on losses that the library has made."""
         return self
@@ -136,9 +141,13 @@ class Pseudolinear(G):
         return _ratio(u - v, size ** (self.q / self.p))
 
     def prepare(self, values: Array, counts: Array | None = None) -> Array:
-        if not self.floor:
+        if not self.floor or not values.size:
             return values
         return _ratio(values, np.average(np.abs(values), axis=-1, weights=counts)[..., None])
+
+    @property
+    def reads_whole(self) -> bool:
+        return bool(self.floor)
 
     def on_losses(self) -> G:
         return replace(self, floor=LOSS_FLOOR) if self.floor is None and self.q > 1 else self

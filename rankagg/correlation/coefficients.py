@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rankagg.arrays import Floats
+from rankagg.correlation.counting import FEW, few_counts
 from rankagg.correlation.scores import Scores
 from rankagg.correlation.sides import Side, bands, sides
 from rankagg.correlation.sums import Sums, pair_sums
 from rankagg.errors import InputError, TooLargeError, UndefinedWarning, check_choice
-from rankagg.gfunctions import DeadZone, Difference, GLike, Sign, Significant, as_g
+from rankagg.gfunctions import DeadZone, Difference, G, GLike, Sign, Significant, as_g
 
 MAX_VECTOR = 15_000
 """The most items for which a pair vector is built."""
@@ -63,9 +64,12 @@ def tau(
     Returns:
         tau, or NaN with an `UndefinedWarning` if a side orders no pair.
     """
+    usual = (g is None or g == "sign") and x_err is y_err is None and higher_is_better is True
+    if usual and variant == "b" and _short_and_full(x) and _short_and_full(y) and len(x) == len(y):
+        agree, differ, aa, bb = few_counts(x, y)  # The general route takes as long as this does.
+        return warned((agree - differ) / (math.sqrt(aa * bb) or math.nan))
     x, y, x_g, y_g = sides(x, y, g, x_err, y_err, higher_is_better)
-    a, b = Side.of(x, x_g, losses), Side.of(y, y_g, losses)
-    return warned(coefficient(a, b, pair_sums(a, b), variant))
+    return warned(tau_of(x, y, (x_g, y_g), variant, losses))
 
 
 def pair_counts(
@@ -115,11 +119,17 @@ def pair_vector(
     vector, filled = np.empty(math.comb(n, 2)), 0
     for rows in bands(n):
         evidence = side.evidence(rows, slice(rows.start, None))
-        upper = evidence[~np.tri(*evidence.shape, dtype=bool)]
+        upper = evidence[np.triu(np.ones(evidence.shape, dtype=bool), 1)]
         vector[filled : filled + len(upper)] = upper
         filled += len(upper)
     vector /= warned(float(np.linalg.norm(vector)) or math.nan)
     return vector
+
+
+def tau_of(x: Scores, y: Scores, g: tuple[G, G], variant: str = "b", losses: bool = False) -> float:
+    """tau for aligned scores, or NaN."""
+    a, b = Side.of(x, g[0], losses), Side.of(y, g[1], losses)
+    return coefficient(a, b, pair_sums(a, b), variant)
 
 
 def coefficient(x: Side, y: Side, sums: Sums, variant: str = "b") -> float:
@@ -149,6 +159,11 @@ def check_bounded(side: Side) -> None:
     spread = np.quantile(side.values, np.linspace(0, 1, 2 * min(len(side), 200)), method="nearest")
     if isinstance(side.g, Difference) or np.abs(side.g(spread[:, None], spread)).max() > 1 + 1e-12:
         raise InputError(f"variant a needs a g within [-1, 1]: use variant b with {side.g.name}")
+
+
+def _short_and_full(values: Any) -> bool:
+    short = type(values) is np.ndarray and values.ndim == 1 and 1 < len(values) <= FEW
+    return short and values.dtype.kind in "fi" and not math.isnan(values[values.argmax()])
 
 
 def warned(statistic: float) -> float:

@@ -1,18 +1,25 @@
 """Counting the pairs that two orders agree and disagree on, in O(n log n)."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from rankagg.arrays import Array, Ints
+from rankagg.arrays import Array, Bools, Ints
+from rankagg.correlation.sorting import radix_sort
 from rankagg.jit import Kernel, kernel
 
-BITS = 4
-FAN = 1 << BITS
-"""The branches at a node of the counting tree. Their counters fill one cache line."""
+Counts: TypeAlias = tuple[int, int, int, int]
+"""The pairs that rise together, that rise apart, that x orders and that y orders."""
 
-_HUGE = np.finfo(float).max
+FEW = 400
+"""Up to this many items, numpy beats the kernels or comes close."""
+
+BITS = 6
+FAN = 1 << BITS
+"""The branches at a node of the counting tree. A leaf is one word, with a bit for each."""
 
 
 @dataclass(eq=False)
@@ -22,28 +29,42 @@ class Ladder:
     Attributes:
         order: The item on each rung.
         below: For each rung, how many items are clearly lower. They hold the first rungs.
-        up_to: For each rung, how many items are not clearly higher.
-        rung: The rung of each item.
     """
 
     order: Ints
     below: Ints
-    up_to: Ints
-    rung: Ints
 
     @classmethod
     def of(cls, values: Array, width: float = 0.0) -> Self:
         """Sort the values. With a width, they must be finite floats."""
-        order, ascending = sort(values)
-        below, up_to, rung = np.empty((3, len(values)), dtype=np.uint32)
-        if width:
-            _reach.sized(4 * len(values))(ascending, width, below, up_to)
+        n = len(values)
+        below = np.empty(n, dtype=np.uint32)
+        if worth_sweeping(n):
+            order, keys = radix_sort(values)
         else:
-            _level_runs.sized(2 * len(values))(ascending[1:] != ascending[:-1], below, up_to)
-        rung[order] = np.arange(len(values), dtype=np.uint32)
-        return cls(order, below, up_to, rung)
+            order = values.argsort().astype(np.uint32)
+            keys = values[order].searchsorted(values[order])
+        if width:
+            _reach.sized(n)(values[order], width, below)
+        else:
+            _run_starts.sized(n / 4)(keys, below)
+        return cls(order, below)
 
-    @property
+    @cached_property
+    def rung(self) -> Ints:
+        """The rung of each item."""
+        rung = np.empty_like(self.order)
+        _invert.sized(len(rung) / 4)(self.order, rung)
+        return rung
+
+    @cached_property
+    def up_to(self) -> Ints:
+        """For each rung, how many items are not clearly higher."""
+        up_to = np.zeros_like(self.below)
+        _mirror.sized(len(up_to) / 2)(self.below, up_to)
+        return up_to
+
+    @cached_property
     def ordered(self) -> int:
         """The number of pairs that are not level."""
         return int(self.below.sum(dtype=np.int64))
@@ -56,37 +77,37 @@ class Ladder:
     def against(self, other: "Ladder") -> tuple[Ints, Ints]:
         """For each rung: of the items lower here, how many are lower in `other`, and higher."""
         n = len(self.order)
-        sizes = [(n >> shift | FAN - 1) + 1 for shift in range(0, n.bit_length(), BITS)]
-        starts = np.cumsum([0, *sizes], dtype=np.uint64)
-        tree = np.zeros(int(starts[-1]) + FAN, dtype=np.uint32)
-        tree = tree[-tree.ctypes.data // tree.itemsize % FAN :]
-        lower, higher = np.empty((2, n), dtype=np.uint32)
-        rungs = other.rung.take(self.order)
-        floors, ceilings = other.below.take(rungs), other.up_to.take(rungs)
-        _sweep.compiled(self.below, rungs, floors, ceilings, tree, starts[:-1], lower, higher)
-        return lower, higher
+        rungs = _gathered(other.rung, self.order)
+        if other.ordered == n * (n - 1) // 2:
+            floors, ceilings = rungs.copy(), rungs + 1
+        else:
+            floors, ceilings = _gathered(other.below, rungs), _gathered(other.up_to, rungs)
+        sizes = [(n >> shift | FAN - 1) + 1 for shift in range(BITS, n.bit_length(), BITS)]
+        starts = np.array([0, *accumulate(sizes)][:-1], dtype=np.uint64)
+        leaves, tree = np.zeros(n // FAN + 1, np.uint64), np.zeros(sum(sizes) + FAN, np.uint32)
+        tree = tree[-tree.ctypes.data // tree.itemsize % FAN :]  # Nodes start on cache lines.
+        _sweep.compiled(self.below, rungs, floors, ceilings, leaves, tree, starts)
+        return floors, ceilings
 
 
-def sort(values: Array) -> tuple[Ints, Array]:
-    """The order that sorts the values, and the sorted values.
+def few_counts(x: Array, y: Array) -> Counts:
+    """The counts for up to some thousands of items, from tables of pairs in the order of x."""
+    order = x.argsort()
+    x, ascending = x[order], y.copy()
+    ascending.sort()
+    ranks = ascending.searchsorted(y[order]).astype(np.int16)
+    n, firsts, count = len(x), _prefixes(len(x)), np.count_nonzero
+    x_over, y_over = firsts.take(x.searchsorted(x), 0), ranks[:, None] > ranks
+    agree, by_x, by_y = int(count(x_over & y_over)), int(count(x_over)), int(count(y_over))
+    if 2 * by_x == n * (n - 1):
+        return agree, by_y - agree, by_x, by_y
+    return agree, int(count(y_over > firsts.take(x.searchsorted(x, "right"), 0))), by_x, by_y
 
-    numpy sorts numbers several times faster than it finds their order. So each position rides in
-    the last bits of its value, and the few neighbours that differ only there are put right after.
-    """
-    mask = (1 << len(values).bit_length()) - 1
-    keys = np.clip(values, -_HUGE, _HUGE, dtype=float).view(np.int64)
-    keys &= ~mask
-    keys |= np.arange(len(values), dtype=np.uint32)
-    keys.view(float).sort()
-    order = keys & mask
-    ascending = values.take(order)
-    if (ascending[1:] < ascending[:-1]).any():
-        keys -= order
-        alike = keys[1:] == keys[:-1]
-        unsure = np.flatnonzero(np.append(alike, False) | np.append(False, alike))
-        sure = unsure[np.argsort(ascending[unsure])]
-        order[unsure], ascending[unsure] = order[sure], ascending[sure]
-    return order, ascending
+
+@lru_cache(maxsize=2)
+def _prefixes(n: int) -> Bools:
+    """Row k marks the first k of n."""
+    return np.tri(n + 1, n, -1, dtype=bool)
 
 
 def beats_numpy(job: Kernel[Any, Any], microseconds: float) -> bool:
@@ -96,29 +117,53 @@ def beats_numpy(job: Kernel[Any, Any], microseconds: float) -> bool:
 
 def worth_sweeping(n: int) -> bool:
     """Whether `Ladder.against` is better than comparing all pairs in numpy."""
-    return n > 2000 or (n > 250 and beats_numpy(_sweep, n * n / 200))
+    return n > 2000 or (n > FEW and beats_numpy(_sweep, n * n / 100))
+
+
+def _gathered(source: Ints, index: Ints) -> Ints:
+    """`source[index]`, without numpy's widened copy of the index."""
+    found = np.empty_like(index)
+    _gather.compiled(source, index, found)
+    return found
 
 
 @kernel
-def _level_runs(rises: Array, below: Ints, up_to: Ints) -> None:
-    n = len(below)
-    first, end = 0, n
-    below[:1], up_to[-1:] = first, end
-    for k in range(1, n):
-        first = max(first, k * rises[k - 1])
-        end = min(end, n - k * rises[n - 1 - k])
-        below[k], up_to[n - 1 - k] = first, end
+def _gather(source: Ints, index: Ints, found: Ints) -> None:
+    for k in range(len(index)):
+        found[k] = source[index[k]]
 
 
 @kernel
-def _reach(ascending: Array, width: float, below: Ints, up_to: Ints) -> None:
-    first = end = 0
+def _run_starts(keys: Ints, below: Ints) -> None:
+    first = previous = 0
+    for k in range(len(keys)):
+        first = max(first, k * (keys[k] != previous))
+        below[k], previous = first, keys[k]
+
+
+@kernel
+def _reach(ascending: Array, width: float, below: Ints) -> None:
+    first = 0
     for k, value in enumerate(ascending):
         while value - ascending[first] > width:
             first += 1
-        while end < len(ascending) and ascending[end] - value <= width:
-            end += 1
-        below[k], up_to[k] = first, end
+        below[k] = first
+
+
+@kernel
+def _mirror(below: Ints, up_to: Ints) -> None:
+    """The rungs that are not clearly above rung k are those with at most k clearly below."""
+    for k in range(len(below)):
+        up_to[below[k]] = k + 1
+    most = 0
+    for k in range(len(below)):
+        up_to[k] = most = max(most, up_to[k])
+
+
+@kernel
+def _invert(order: Ints, rung: Ints) -> None:
+    for k in range(len(order)):
+        rung[order[k]] = k
 
 
 @kernel
@@ -127,32 +172,45 @@ def _sweep(
     rungs: Ints,
     floors: Ints,
     ceilings: Ints,
+    leaves: Ints,
     tree: Ints,
     starts: Ints,
-    lower: Ints,
-    higher: Ints,
 ) -> None:
     """Climb one ladder, keeping the other's rungs of the items left behind in a tree.
+
+    Each floor becomes the number of those under it, and each ceiling the number over it.
 
     A cell counts the entries under its elder siblings. So a query adds one cell a level, an entry
     is one vector addition a level, and neither branches. Unsigned indices let numba see that.
     """
-    bits, last = np.uint64(BITS), np.uint64(FAN - 1)
-    entered = 0
+    bits, last, one = np.uint64(BITS), np.uint64(FAN - 1), np.uint64(1)
+    entered = np.uint64(0)
     for k in range(len(rungs)):
         while entered < below[k]:
             rung = np.uint64(rungs[entered])
-            for start in starts:
-                node, branch = start + (rung & ~last), np.uint32(rung & last)
+            leaves[rung >> bits] |= one << (rung & last)
+            for level in range(len(starts)):
+                rung >>= bits
+                node, branch = starts[level] + (rung & ~last), np.uint32(rung & last)
                 for sibling in range(FAN):
                     tree[node + np.uint64(sibling)] += np.uint32(sibling) > branch
-                rung >>= bits
-            entered += 1
+            entered += one
         floor, ceiling = np.uint64(floors[k]), np.uint64(ceilings[k])
-        under, not_over = 0, 0
-        for start in starts:
-            under += tree[start + floor]
-            not_over += tree[start + ceiling]
+        under = _ones(leaves[floor >> bits] & ((one << (floor & last)) - one))
+        not_over = _ones(leaves[ceiling >> bits] & ((one << (ceiling & last)) - one))
+        for level in range(len(starts)):
             floor >>= bits
             ceiling >>= bits
-        lower[k], higher[k] = under, entered - not_over
+            under += tree[starts[level] + floor]
+            not_over += tree[starts[level] + ceiling]
+        floors[k], ceilings[k] = under, entered - not_over
+
+
+@kernel
+def _ones(word: np.uint64) -> np.uint64:
+    """The bits that are set. The compiler knows this idiom, and makes it one instruction."""
+    twos, fours = np.uint64(0x5555_5555_5555_5555), np.uint64(0x3333_3333_3333_3333)
+    word -= word >> np.uint64(1) & twos
+    word = (word & fours) + (word >> np.uint64(2) & fours)
+    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F_0F0F_0F0F_0F0F)
+    return word * np.uint64(0x0101_0101_0101_0101) >> np.uint64(56)

@@ -1,19 +1,18 @@
 """Distances between two rankings, and the similarities that stress the top."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rankagg.arrays import Array, Floats, Ints, midranks
+from rankagg.arrays import Floats, Ints
 from rankagg.correlation.coefficients import pair_counts, tau, warned
 from rankagg.correlation.counting import Ladder, worth_sweeping
-from rankagg.correlation.matrix import in_step
-from rankagg.correlation.scores import Scores, aligned
+from rankagg.correlation.scores import Scores, in_step
 from rankagg.errors import InputError, check_choice
 from rankagg.gfunctions import GLike, Sign, as_g
 from rankagg.ranking import Ranking
+from rankagg.result import Consensus
 
 METRICS = ("kendall", "footrule", "fagin", "rbo", "ap", "weighted")
 
@@ -55,7 +54,8 @@ def distance(
     if metric in ("ap", "weighted"):
         return (1 - (ap_correlation if metric == "ap" else weighted_tau)(a, b, missing=missing)) / 2
     if metric == "kendall" and not isinstance(g := as_g(g), Sign):
-        return (1 - tau(*_valued(a, b, missing), g, losses=g.wants_losses)) / 2
+        a, b = map(_filled, *_sides(a, b, missing))
+        return (1 - tau(a, b, g, losses=g.wants_losses)) / 2
     x, y = _places(a, b, missing or ("bottom" if metric == "fagin" else None))
     if metric == "kendall":
         return (1 - tau(x, y)) / 2
@@ -80,7 +80,7 @@ def rank_biased_overlap(a: Any, b: Any, p: float = 0.9, *, missing: str | None =
     sides = _sides(a, b, missing or "bottom")[0]
     entries = [np.full(len(side.values), np.inf) for side in sides]
     for entry, side in zip(entries, sides, strict=True):
-        ranks = _ranks(side.take(side.present))
+        ranks = side.ranks[side.present]
         entry[side.present] = np.sort(ranks).searchsorted(ranks) + 1
     short, long = sorted(int(side.present.sum()) for side in sides)
     if not short:
@@ -145,11 +145,7 @@ def _sides(a: Any, b: Any, missing: str | None) -> tuple[list[Scores], list[bool
         check_choice("missing", missing, ("bottom", "ignore"))
     given = [_ranking_if_order(side) for side in (a, b)]
     orders = [isinstance(side, Ranking) for side in given]
-    x, y = (Scores.of(side) for side in given)
-    if x.items is None or y.items is None:
-        aligned(x, y)  # Refuses sides that cannot be matched by position.
-    else:
-        x, y = in_step([x, y])
+    x, y = in_step([Scores.of(side) for side in given])
     kept = x.present | y.present
     for side, is_order in zip((x, y), orders, strict=True):
         if missing == "ignore" or not (missing or is_order):
@@ -158,7 +154,7 @@ def _sides(a: Any, b: Any, missing: str | None) -> tuple[list[Scores], list[bool
 
 
 def _ranking_if_order(data: Any) -> Any:
-    if hasattr(data, "certificate"):
+    if isinstance(data, Consensus):
         return data.ranking
     if isinstance(data, Ranking | Scores) or hasattr(data, "keys"):
         return data
@@ -171,29 +167,14 @@ def _ranking_if_order(data: Any) -> Any:
     return ranking
 
 
-def _ranks(scores: Scores) -> Floats:
-    """Midranks, with 1 for the best."""
-    ranks = midranks(scores.values)
-    return len(ranks) + 1 - ranks if scores.higher_is_better else ranks
-
-
 def _places(a: Any, b: Any, missing: str | None) -> list[Floats]:
-    """Each side's midranks. Unlisted items all take the next rank."""
-    places = []
-    for side in _sides(a, b, missing)[0]:
-        places.append(np.full(len(side.values), side.present.sum() + 1.0))
-        places[-1][side.present] = _ranks(side.take(side.present))
-    return places
+    return [side.ranks for side in _sides(a, b, missing)[0]]
 
 
-def _valued(a: Any, b: Any, missing: str | None) -> list[Scores]:
-    """Each side's values. Unlisted items take the next rank, or the worst rating."""
-    sides, orders = _sides(a, b, missing)
-    for k, side in enumerate(sides):
-        listed: Array = np.flatnonzero(side.present)
-        if orders[k]:
-            sides[k] = replace(side, values=_places(a, b, missing)[k])
-        elif len(listed):
-            worst = listed[_ranks(side.take(listed)).argmax()]
-            sides[k] = side.take(np.where(side.present, np.arange(len(side.values)), worst))
-    return sides
+def _filled(side: Scores, is_order: bool) -> Scores:
+    """Unlisted items take the next rank, or the worst rating."""
+    listed = np.flatnonzero(side.present)
+    if is_order or not len(listed):
+        return Scores(side.ranks, higher_is_better=False)
+    worst = listed[side.ranks[listed].argmax()]
+    return side.take(np.where(side.present, np.arange(len(side.values)), worst))

@@ -1,22 +1,25 @@
 """Confidence intervals for tau: by a jackknife over items, or a bootstrap over topics."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from rankagg.correlation.coefficients import coefficient
+from rankagg.arrays import Floats
+from rankagg.correlation.coefficients import tau_of
 from rankagg.correlation.scores import Scores, normal_reach
-from rankagg.correlation.sides import Side
-from rankagg.correlation.sums import pair_sums
 from rankagg.gfunctions import G
 
 ONE_BY_ONE = 250
 """Up to this many items are left out singly. More are left out in `GROUPS` random groups."""
 
 GROUPS = 40
-TOPIC_DRAWS = 400
+
+SPLIT_FROM = 4000
+"""From this many items, a bounded g's taus within the groups show the spread, at far less cost."""
+
+TOPIC_DRAWS = 300
 
 
 def over_topics(x: Scores, y: Scores) -> bool:
@@ -34,39 +37,45 @@ def interval(
     level: float = 0.95,
     rng: Any = 0,
 ) -> tuple[float, float]:
-    """An interval around the `estimate` of tau for aligned scores, symmetric in Fisher's z."""
+    """An interval around the `estimate` of tau for aligned scores."""
     n, reach, generator = len(x.values), normal_reach(level), np.random.default_rng(rng)
+
+    def taus(draws: Iterable[tuple[Scores, Scores]]) -> Floats:
+        return np.array([tau_of(*drawn, g, variant, losses) for drawn in draws])
+
     if math.isnan(estimate):
         return math.nan, math.nan
-    draws = _topic_draws if over_topics(x, y) else _leave_outs
-    sides = (
-        (Side.of(u, g[0], losses), Side.of(v, g[1], losses)) for u, v in draws(x, y, generator)
-    )
-    taus = np.array([coefficient(a, b, pair_sums(a, b), variant) for a, b in sides])
     if over_topics(x, y):
-        margin = reach * float(np.nan_to_num(taus).std())
+        margin = reach * float(np.nan_to_num(taus(_topic_draws(x, y, generator))).std())
         return max(-1.0, estimate - margin), min(1.0, estimate + margin)
-    if n < 4 or np.isnan(taus).any():  # All the evidence hangs on an item or two.
-        return -1.0, 1.0
-    if abs(estimate) > 1 - 1e-12:
+    if n >= 4 and abs(estimate) > 1 - 1e-12:
         # No spread to measure. Bound the chance that n // 2 independent pairs would all agree.
         least = 2 * ((1 - level) / 2) ** (1 / (n // 2)) - 1
         return (least, 1.0) if estimate > 0 else (-1.0, -least)
-    from scipy.special import stdtrit
-
-    error = math.sqrt(len(taus) - 1) * float(taus.std()) / (1 - estimate**2)
-    margin = float(stdtrit(len(taus) - 1, (1 + level) / 2)) * error
+    # Items are dealt by value, so that their order in the input does not show.
+    dealt = np.lexsort((y.values, x.values))[generator.permutation(n)]
+    groups = np.array_split(dealt, n if n <= ONE_BY_ONE else GROUPS)
+    error = math.nan
+    if n >= SPLIT_FROM and g[0].bounded and g[1].bounded:
+        error = taus((x.take(k), y.take(k)) for k in groups).std() / math.sqrt(GROUPS - 1)
+    if n >= 4 and not error > 0:
+        rests = (np.delete(np.arange(n), group) for group in groups)
+        error = taus((x.take(k), y.take(k)) for k in rests).std() * math.sqrt(len(groups) - 1)
+    if math.isnan(error):  # All the evidence hangs on an item or two.
+        return -1.0, 1.0
+    margin = _student(reach, len(groups) - 1) * error / (1 - estimate**2)
     return math.tanh(math.atanh(estimate) - margin), math.tanh(math.atanh(estimate) + margin)
 
 
-def _leave_outs(x: Scores, y: Scores, rng: np.random.Generator) -> Iterator[tuple[Scores, Scores]]:
-    n = len(x.values)
-    groups = n if n <= ONE_BY_ONE else GROUPS
-    group = np.empty(n, dtype=np.intp)  # Dealt by value, so the order of the input does not show.
-    group[np.lexsort((y.values, x.values))] = rng.permutation(n) % groups
-    for left_out in range(groups):
-        kept = group != left_out
-        yield x.take(kept), y.take(kept)
+def _student(z: float, freedom: int) -> float:
+    """Student's quantile from the normal one, by Fisher's series. SciPy is slow to load."""
+    terms = [
+        (z**2 + 1) / 4,
+        (5 * z**4 + 16 * z**2 + 3) / 96,
+        (3 * z**6 + 19 * z**4 + 17 * z**2 - 15) / 384,
+        (79 * z**8 + 776 * z**6 + 1482 * z**4 - 1920 * z**2 - 945) / 92160,
+    ]
+    return z * (1 + sum(term / freedom**k for k, term in enumerate(terms, 1)))
 
 
 def _topic_draws(x: Scores, y: Scores, rng: np.random.Generator) -> Iterator[tuple[Scores, Scores]]:
@@ -78,6 +87,6 @@ def _topic_draws(x: Scores, y: Scores, rng: np.random.Generator) -> Iterator[tup
         place = {topic: k for k, topic in enumerate(y.topics)}
         twin = np.array([place[t] for t in x.topics]) if place.keys() == set(x.topics) else None
     for _ in range(TOPIC_DRAWS):
-        drawn = rng.integers(x_count, size=x_count)
-        others = rng.integers(y_count, size=y_count) if twin is None else twin[drawn]
+        drawn: Any = rng.integers(x_count, size=x_count)
+        others: Any = rng.integers(y_count, size=y_count) if twin is None else twin[drawn]
         yield x.on_topics(drawn), y.on_topics(others)

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebpts2, chebvander
 
 from rankagg.arrays import Floats, Ints
-from rankagg.correlation.counting import sort
 from rankagg.errors import InputError
 from rankagg.gfunctions import G, blocks
 
@@ -49,7 +48,10 @@ class Expansion:
     @classmethod
     def of(cls, g: G, values: Floats) -> Self | None:
         """The expansion, or None if it does not pass its checks."""
-        order, ascending = sort(values)
+        order = values.argsort()
+        ascending = values[order]
+        spread = ascending[:: len(values) // 50 + 1]
+        g(spread[:, None], spread)  # Lets a user's g report a fault on the actual values.
         most = min(MAX_PANELS, len(values) // (3 * TERMS))
         try:
             with np.errstate(all="ignore"):

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from rankagg.arrays import Bools, Floats
-from rankagg.correlation.coefficients import check_bounded, coefficient, warned
-from rankagg.correlation.scores import Scores, aligned
+from rankagg.correlation.coefficients import check_bounded, coefficient, tau_of, warned
+from rankagg.correlation.scores import Scores, aligned, in_step
 from rankagg.correlation.sides import Side, bands
 from rankagg.correlation.sums import EXPAND_FROM, pair_sums, row_sums
 from rankagg.errors import InputError, TooLargeError, check_choice
@@ -60,7 +60,7 @@ def matrix_of(columns: list[Scores], g: G, variant: str = "b", losses: bool = Fa
     present = np.array([column.present for column in columns])
     (k, n), complete = present.shape, bool(present.all())
     prepared = [Side.of(c if complete else c.take(c.present), g, losses) for c in columns]
-    in_context = losses or (type(g).prepare is not G.prepare and getattr(g, "floor", 1))
+    in_context = losses or g.reads_whole
     if variant != "c" and n > 1 and (complete or not in_context):
         for side in prepared if variant == "a" else ():
             check_bounded(side)
@@ -76,9 +76,11 @@ def matrix_of(columns: list[Scores], g: G, variant: str = "b", losses: bool = Fa
     taus = np.empty((k, k))
     for i, j in combinations_with_replacement(range(k), 2):
         x, y = prepared[i], prepared[j]
-        if not complete:
-            x, y = (Side.of(scores, g, losses) for scores in aligned(columns[i], columns[j]))
-        taus[i, j] = taus[j, i] = coefficient(x, y, pair_sums(x, y), variant)
+        if len(x) == len(y) == n:
+            taus[i, j] = taus[j, i] = coefficient(x, y, pair_sums(x, y), variant)
+        else:
+            pair = aligned(columns[i], columns[j])
+            taus[i, j] = taus[j, i] = tau_of(*pair, (g, g), variant, losses)
     return taus
 
 
@@ -177,25 +179,7 @@ def _columns(table: Any) -> tuple[list[Any], list[Scores]]:
     columns = [Scores.of(column) for column in data]
     if not columns:
         raise InputError("expected a table of numbers, with a column for each rating")
-    if isinstance(table, Mapping) and all(column.items is not None for column in columns):
-        return names, in_step(columns)
-    if len({len(column.values) for column in columns}) > 1:
-        raise InputError("the columns must be equally long, or all have labels")
-    return names, [column.take(slice(None)) for column in columns]
-
-
-def in_step(columns: list[Scores]) -> list[Scores]:
-    """Labelled scores over all their items, in one order, with gaps as NaN."""
-    items = dict.fromkeys(item for column in columns for item in column.items)  # type: ignore[union-attr]
-    spread = []
-    for column in columns:
-        place = {item: k for k, item in enumerate(distinct(column.items))}  # type: ignore[arg-type]
-        index = np.array([place.get(item, -1) for item in items], dtype=np.intp)
-        taken = column.take(index)
-        if (index < 0).any():
-            taken.values = Scores.of(np.ma.array(taken.values, mask=index < 0)).values
-        spread.append(taken)
-    return spread
+    return names, in_step(columns if isinstance(table, Mapping) else [c.take(...) for c in columns])
 
 
 def _noise(errors: Any, count: int) -> list[Floats]:

@@ -1,8 +1,10 @@
 """One side of a comparison, and lining two sides up."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from numbers import Number
+from types import EllipsisType
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from rankagg.arrays import ROUNDING, Array, Bools, Floats, Ints, midranks, score_levels
 from rankagg.errors import InputError, check_choice
 from rankagg.ranking import Ranking
+from rankagg.result import Consensus
 from rankagg.tabular import Item, distinct, numbers, value_entries
 
 EXACT = 2**53
@@ -46,14 +49,16 @@ class Scores:
         `errors` holds standard errors: one number, or one for each item. A Ranking and a Scores
         keep their own direction.
         """
-        data = getattr(data, "ranking", data) if hasattr(data, "certificate") else data
-        if isinstance(data, cls):
+        data = data.ranking if isinstance(data, Consensus) else data
+        if type(data) is np.ndarray:
+            scores = cls(_exact_numbers(data), None, None, higher_is_better)
+        elif isinstance(data, cls):
             scores = data
         elif isinstance(data, Ranking):
             scores = cls(midranks(data.levels), data.items, higher_is_better=False)
         else:
             items = data.keys() if hasattr(data, "keys") else None
-            if not isinstance(data, np.ndarray) and isinstance(data, Mapping):
+            if isinstance(data, Mapping):
                 items, data = tuple(data), list(data.values())
             scores = cls(_exact_numbers(data), items, None, higher_is_better)
         if errors is None:
@@ -104,7 +109,7 @@ class Scores:
         errors = samples.std(axis=1) / np.sqrt(len(topics))
         return replace(self, values=shared[levels], errors=errors, samples=samples)
 
-    def take(self, index: Ints | Bools | slice) -> Self:
+    def take(self, index: Ints | Bools | EllipsisType) -> Self:
         """Some of the items, without their labels."""
         errors = None if self.errors is None else self.errors[index]
         samples = None if self.samples is None else self.samples[index]
@@ -114,6 +119,15 @@ class Scores:
     def present(self) -> Bools:
         """Which items have a value."""
         return self.values == self.values
+
+    @property
+    def ranks(self) -> Floats:
+        """Midranks, with 1 for the best. A missing item takes the rank after all the others."""
+        present = self.present
+        rising = midranks(self.values[present])
+        ranks = np.full(len(present), len(rising) + 1.0)
+        ranks[present] = len(rising) + 1 - rising if self.higher_is_better else rising
+        return ranks
 
     def _per_item(self, data: Any, what: str) -> Floats:
         if hasattr(data, "keys") and self.items is not None:
@@ -134,7 +148,7 @@ class Scores:
 
 def both(option: Any) -> tuple[Any, Any]:
     """An option for each side, from one for both or from a pair."""
-    if not isinstance(option, tuple | list):
+    if not isinstance(option, (tuple, list)):
         return option, option
     if len(option) != 2:
         raise InputError(f"give one setting for both sides, or a pair, not {option!r}")
@@ -157,8 +171,7 @@ def matched(x: Scores, y: Scores) -> tuple[Ints, Ints] | None:
         if np.count_nonzero(present) == len(present):
             return None
         return np.flatnonzero(present), np.flatnonzero(present)
-    place = {item: k for k, item in enumerate(distinct(y.items))}
-    in_y = np.array([place.get(item, -1) for item in distinct(x.items)], dtype=np.intp)
+    in_y = _places(distinct(x.items), distinct(y.items))
     in_x = np.flatnonzero(x.present & np.append(y.present, False)[in_y])
     return in_x, in_y[in_x]
 
@@ -167,6 +180,25 @@ def aligned(x: Scores, y: Scores) -> tuple[Scores, Scores]:
     """Both sides, cut down to the items that have a value on both, in one order."""
     places = matched(x, y)
     return (x, y) if places is None else (x.take(places[0]), y.take(places[1]))
+
+
+def in_step(columns: Sequence[Scores]) -> list[Scores]:
+    """Several scores over all their items, in one order and without labels. Gaps are NaN."""
+    labels = [distinct(column.items) for column in columns if column.items is not None]
+    if len(labels) < len(columns):
+        for column in columns:
+            matched(columns[0], column)  # Refuses what cannot be matched by position.
+        return [column.take(...) for column in columns]
+    items = dict.fromkeys(chain.from_iterable(labels))
+    spread = []
+    for column, own in zip(columns, labels, strict=True):
+        index = _places(items, own)
+        gaps = index < 0
+        taken = column.take(index) if own else Scores(np.zeros(len(items)))
+        if gaps.any():
+            taken.values = _exact_numbers(np.ma.array(taken.values, mask=gaps))
+        spread.append(taken)
+    return spread
 
 
 def normal_reach(level: float) -> float:
@@ -178,20 +210,28 @@ def normal_reach(level: float) -> float:
     return NormalDist().inv_cdf((1 + level) / 2)
 
 
+def _places(wanted: Iterable[Item], items: Sequence[Item]) -> Ints:
+    """Where each wanted label lies among the items, or -1."""
+    place = {item: k for k, item in enumerate(items)}
+    return np.array([place.get(item, -1) for item in wanted], dtype=np.intp)
+
+
 def _same_index(a: Any, b: Any) -> bool:
     return hasattr(a, "equals") and a.equals(b)
 
 
 def _exact_numbers(data: Any) -> Array:
     """One row of numbers, with none rounded and with blanks as NaN."""
-    if isinstance(data, np.ndarray) and hasattr(data, "mask"):
-        data = data.tolist()
+    if hasattr(data, "compressed"):  # A masked array.
+        data = data.filled(np.nan) if data.dtype.kind == "f" else data.tolist()
     try:
         values = np.asarray(data)
     except ValueError:
         values = np.empty((0, 0))
     if values.ndim != 1:
         raise InputError("each side must be one row of numbers; ra.tau_matrix takes a table")
+    if not values.dtype.isnative:
+        values = data = values.astype(values.dtype.newbyteorder())
     kind = values.dtype.kind
     if kind in "iub":
         return values.view(np.uint8) if kind == "b" else values

@@ -9,6 +9,7 @@ import numpy as np
 
 from rankagg.arrays import Array, Floats
 from rankagg.correlation.counting import Ladder
+from rankagg.correlation.grades import Grades, graded
 from rankagg.correlation.scores import Scores, aligned, both
 from rankagg.errors import InputError, TooLargeError
 from rankagg.gfunctions import BLOCK, DeadZone, G, GLike, Rank, Sign, Significant, as_g, sign
@@ -37,7 +38,7 @@ class Side:
         values, direction = scores.values, 1 if scores.higher_is_better else -1
         if g.uses_errors and g.calibrated and (scores.errors is None or not scores.errors.any()):
             g = sign
-        if isinstance(g, Sign | Rank):
+        if isinstance(g, (Sign, Rank)):
             if values.dtype.kind == "O" or values.itemsize > 8:
                 values = np.unique(values, return_inverse=True)[1]
             return cls(g, g.prepare(values), direction)
@@ -76,6 +77,11 @@ class Side:
     def ladder(self) -> Ladder:
         """The sorted form, for a side that has a `width`."""
         return Ladder.of(self.values, self.width or 0.0)
+
+    @cached_property
+    def grades(self) -> Grades | None:
+        """The form for a table, if g is `sign` and the values are many but their kinds are few."""
+        return graded(self.values) if len(self) > 2000 and not self.width else None
 
     def evidence(self, rows: slice = slice(None), columns: slice = slice(None)) -> Floats:
         """Part of the matrix of evidence."""

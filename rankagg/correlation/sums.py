@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankagg.arrays import Array, Floats
-from rankagg.correlation.counting import worth_sweeping
+from rankagg.arrays import Floats
+from rankagg.correlation.counting import Counts, few_counts, worth_sweeping
+from rankagg.correlation.grades import grade_counts
 from rankagg.correlation.lowrank import Expansion
 from rankagg.correlation.sides import Side, bands
 from rankagg.correlation.uncertain import uncertain_sums
 from rankagg.errors import InputError
-from rankagg.gfunctions import Difference, Reciprocal, Sign
+from rankagg.gfunctions import Difference, Reciprocal
 
 EXPAND_FROM = 1500
 """The fewest items for which the low-rank expansion is tried."""
@@ -33,8 +34,8 @@ def pair_sums(x: Side, y: Side) -> Sums:
     n, direction = len(x), x.direction * y.direction
     if n < 2:
         return Sums(0, 0, 0, 0)
-    if x.width is not None and y.width is not None:
-        agree, differ, aa, bb = _counts(x, y)
+    if x.width is not None and y.width is not None and (counts := _counts(x, y)):
+        agree, differ, aa, bb = counts
         return Sums(direction * (agree - differ), aa, bb, agree + differ)
     if isinstance(x.g, Difference) and isinstance(y.g, Difference):
         a, b = row_sums(x), row_sums(y)
@@ -43,8 +44,8 @@ def pair_sums(x: Side, y: Side) -> Sums:
         b = row_sums(y)
         return Sums(float(row_sums(x) @ b) / n, x.ladder.ordered, float(b @ b) / n)
     if isinstance(x.g, Difference) and y.width is not None:
-        ab, bb, aa, _ = pair_sums(y, x)
-        return Sums(ab, aa, bb)
+        swapped = pair_sums(y, x)
+        return Sums(swapped.ab, swapped.bb, swapped.aa)
     if _may_expand(y) and (left := _expansion(x)) and (right := _expansion(y)):
         return Sums(direction * left.dot(right) / 2, left.square / 2, right.square / 2)
     sums = uncertain_sums(x, y)
@@ -73,21 +74,14 @@ def row_sums(side: Side) -> Floats:
     return sums
 
 
-def _counts(x: Side, y: Side) -> tuple[int, int, int, int]:
-    """The pairs that rise together, that rise apart, that x orders and that y orders."""
-    if worth_sweeping(len(x)):
-        agree, differ = (int(part.sum(dtype=np.int64)) for part in x.ladder.against(y.ladder))
-        return agree, differ, x.ladder.ordered, y.ladder.ordered
-    a, b, count = _over(x), _over(y), np.count_nonzero
-    return int(count(a & b)), int(count(a & b.T.copy())), int(count(a)), int(count(b))
-
-
-def _over(side: Side) -> Array:
-    """Whether each value is clearly greater than each other."""
-    if isinstance(side.g, Sign):
-        ranks = np.sort(side.values).searchsorted(side.values).astype(np.int16)
-        return ranks[:, None] > ranks
-    return side.values[:, None] - side.values > side.width
+def _counts(x: Side, y: Side) -> Counts | None:
+    """For sides with a width. None if there are too few items for counting to pay."""
+    if not worth_sweeping(len(x)):
+        return None if x.width or y.width else few_counts(x.values, y.values)
+    if x.grades and y.grades:
+        return grade_counts(x.grades, y.grades)
+    agree, differ = (int(part.sum(dtype=np.int64)) for part in x.ladder.against(y.ladder))
+    return agree, differ, x.ladder.ordered, y.ladder.ordered
 
 
 def _may_expand(side: Side) -> bool:

@@ -1,0 +1,117 @@
+"""tau and its kin beside SciPy, pandas and the plain numpy formula."""
+
+import tracemalloc
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from harness import best_time, duration, header, row, versions
+from scipy import stats
+
+import rankagg as ra
+from rankagg.correlation import Scores, weighted_tau
+
+rng = np.random.default_rng(0)
+TIES = {"none": None, "few": 3, "many": 1}
+
+
+def related(rows, columns=2, ties="none"):
+    table = rng.normal(size=rows) + rng.normal(size=(columns, rows))
+    return table if TIES[ties] is None else table.round(TIES[ties])
+
+
+def race(job, ties, ours, peer, same=True):
+    """One row. Where both compute the same thing, they must agree."""
+    found, answers = ours(), []
+    theirs = best_time(lambda: answers.append(peer()), seconds=0.6)
+    if same:
+        np.testing.assert_allclose(found, answers[0], rtol=0, atol=1e-9)
+    mine = best_time(ours, seconds=0.4)
+    row(job, ties, duration(mine), duration(theirs), f"{theirs / mine:.3g}x")
+
+
+def table(peer):
+    header("job", "ties", "rankagg", peer, "times faster")
+
+
+def first(function, *arguments):
+    return lambda: function(*arguments)[0]
+
+
+def broadcast(g, x, y, x_err, y_err):
+    """The numpy formula, 500 rows at a time: whole, it needs 3 GB an array."""
+
+    def evidence(values, errors, rows):
+        gap = values[rows, None] - values
+        if g == "soft":
+            return np.clip(gap / (errors[rows, None] + errors), -1, 1)
+        return np.sign(gap) * (np.abs(gap) > np.sqrt(errors[rows, None] ** 2 + errors**2))
+
+    sums = np.zeros(3)
+    for start in range(0, len(x), 500):
+        rows = slice(start, start + 500)
+        a, b = evidence(x, x_err, rows), evidence(y, y_err, rows)
+        sums += (a * b).sum(), (a * a).sum(), (b * b).sum()
+    return sums[0] / np.sqrt(sums[1] * sums[2])
+
+
+def beside_scipy():
+    table("SciPy")
+    for n in (100, 10_000, 1_000_000):
+        for ties in TIES:
+            x, y = related(n, ties=ties)
+            race(f"tau, n = {n:,}", ties, partial(ra.tau, x, y), first(stats.kendalltau, x, y))
+    for n in (100, 1_000_000):
+        for ties in ("none", "many"):
+            pair = related(n, ties=ties)
+            race(
+                f"tau_test, n = {n:,}",
+                ties,
+                lambda pair=pair: ra.tau_test(*pair).pvalue,
+                lambda pair=pair: stats.kendalltau(*pair).pvalue,
+            )
+    x, y = related(1_000_000)
+    for g, peer in (("difference", stats.pearsonr), ("rank", stats.spearmanr)):
+        race(f"{g}, n = 1,000,000", "none", partial(ra.tau, x, y, g), first(peer, x, y))
+    ours = partial(weighted_tau, Scores.of(x[:100_000]), Scores.of(y[:100_000]))
+    race("weighted, n = 100,000", "none", ours, first(stats.weightedtau, x[:100_000], y[:100_000]))
+
+
+def smooth():
+    table("SciPy's plain tau")
+    for ties in ("none", "many"):
+        x, y = related(1_000_000, ties=ties)
+        for name, pair in (("both signs", (x, y)), ("lognormal", np.exp([x, y]))):
+            ours, peer = partial(ra.tau, *pair, "angular"), first(stats.kendalltau, *pair)
+            race(f"angular, n = 1,000,000, {name}", ties, ours, peer, same=False)
+
+
+def matrices():
+    table("pandas")
+    for rows, columns in ((200, 200), (2000, 20), (100_000, 6)):
+        for ties in ("none", "many"):
+            frame = pd.DataFrame(related(rows, columns, ties).T)
+            ours, peer = partial(ra.tau_matrix, frame), partial(frame.corr, "kendall")
+            race(f"tau_matrix, {rows:,} x {columns}", ties, ours, peer)
+        frame = frame.mask(rng.random(frame.shape) < 0.1)
+        ours, peer = partial(ra.tau_matrix, frame), partial(frame.corr, "kendall")
+        race(f"tau_matrix, {rows:,} x {columns}, a tenth missing", ties, ours, peer)
+
+
+def uncertain():
+    table("numpy")
+    for g in ("significant", "soft"):
+        for ties in ("none", "many"):
+            (x, y), errors = related(20_000, ties=ties), rng.uniform(0.05, 0.5, (2, 20_000))
+            ours = partial(ra.tau, x, y, g, *errors)
+            race(f"{g}, n = 20,000", ties, ours, partial(broadcast, g, x, y, *errors))
+    tracemalloc.start()
+    ours()
+    print(f"\nPeak memory of the last: {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB")
+    tracemalloc.stop()
+
+
+if __name__ == "__main__":
+    versions("rankagg", "numpy", "scipy", "pandas")
+    for part in (beside_scipy, smooth, matrices, uncertain):
+        part()
