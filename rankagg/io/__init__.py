@@ -13,7 +13,7 @@ from rankagg.io.ballots import Marks, to_profile
 from rankagg.io.files import PathLike, read_text, suffix_of, write_text
 from rankagg.io.names import naming
 from rankagg.io.settings import Settings
-from rankagg.pairwise import Pairwise
+from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import Profile
 from rankagg.result import Consensus, plain
 
@@ -28,8 +28,8 @@ FORMATS = {
 """The format that each suffix stands for. In any other file, the content decides."""
 
 _SIGNS = {
-    "preflib": r"(?im)^#\s*NUMBER ALTERNATIVES:|\A\s*\d+\s*[\r\n][01],",
-    "blt": r"\A\s*(#.*\s+)*+\d+ +\d+ *(#.*)?[\r\n]",
+    "preflib": r"(?im)^#\s*NUMBER ALTERNATIVES:|\A\s*\d+\s*\n[01],",
+    "blt": r"\A\s*(#.*\s+)*+\d+ +\d+ *(#.*)?\n",
     "abif": r"(?m)^(?!#).*>|^ *\d+ *[:*] *[^\d\s]",
 }
 
@@ -68,7 +68,7 @@ def write(data: Any, path: PathLike) -> None:
     """Write a file in the format that its suffix names, whole or not at all.
 
     A Profile goes to PrefLib (.soc, .soi, .toc, .toi, .cat), .csv or .tsv, and a Consensus to
-    .csv, .tsv or .json. A Pairwise goes to .graphml, and any other result to .json.
+    .csv, .tsv or .json. A Pairwise or DiGraph goes to .graphml, and any other result to .json.
     Add .gz to pack the file.
     """
     with naming(path):
@@ -90,7 +90,7 @@ def _parse(path: PathLike, settings: Settings) -> tuple[str, Marks | Pairwise]:
 
 
 def _format_of(text: str) -> str:
-    head = text[:20_000]
+    head = text[:20_000].replace("\r", "\n")
     if lolib.is_matrix(head):
         return "lolib"
     return next((form for form, sign in _SIGNS.items() if re.search(sign, head)), "table")
@@ -105,9 +105,9 @@ def _render(data: Any, suffix: str) -> str:
         if suffix in PREFLIB:
             return import_module("rankagg.io.preflib").render(data, suffix[1:])
         raise InputError(f"a Profile is written to .csv, .tsv, {', '.join(PREFLIB)}")
+    if suffix == ".graphml":
+        return import_module("rankagg.io.graphml").render(as_pairwise(data))
     if isinstance(data, Pairwise):
-        if suffix == ".graphml":
-            return import_module("rankagg.io.graphml").render(data)
         raise InputError("a table of pairs is written to .graphml")
     if not hasattr(data, "to_dict"):
         raise InputError(f"expected a Profile or a result to write, not a {type(data).__name__}")

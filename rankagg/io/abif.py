@@ -42,7 +42,7 @@ def parse(text: str, kind: str | None) -> Marks:
             if not (found := _DECLARED.fullmatch(line)):
                 raise InputError(f"line {number}: expected a name such as '=Ann:[Ann Lee]'")
             names[found[1].strip()] = tidy(found[2]) or found[1].strip()
-        elif line[0] != "#":
+        elif not line.startswith(("#", "```")):
             found = _COUNTED.fullmatch(line)
             lines.append(number)
             counts.append(found[1] if found else None)

@@ -52,7 +52,7 @@ class Marks:
         owners: The ballot of each of `rows`, if a ballot can take several.
         merged: Those rows are identical ballots, not parts of one.
         unread: The rows that hold no ballot, by reason.
-        places: The values only number the places, so they close up into midranks.
+        places: The values number the places of an order, and are not the voter's own ranks.
         gaps: A gap between ranks is a skipped rank.
         withdrawn: Positions of items that the file strikes from all ballots.
         about: What else goes into `Profile.source`.
@@ -159,20 +159,17 @@ class _Audit:
             self.marks = self.marks.take(np.lexsort(keys))
 
     def skipped_ranks(self) -> None:
-        """A rank is skipped if neither 1, 2, 2, 3 nor 1, 2, 2, 4 nor 1, 2.5, 2.5, 4 explains it."""
+        """Ties may be ranked as 1, 2, 2, 3 or 1, 2, 2, 4 or 1, 2.5, 2.5, 4 with nothing skipped."""
         ballot, value = self.marks.ballot, self.marks.value
         opens = np.diff(ballot, prepend=-1) != 0
         step = np.where(opens, value, np.diff(value, prepend=0))
         least = 2 if self.settings.skipped == "truncate-two" else 1
-        if (faulty := step >= 1 + least).any():
+        if (faulty := step >= 1 + least).any() and not self.marks.places:
             firsts = np.flatnonzero(opens | (step != 0))
             sizes = np.diff(firsts, append=len(value))
             before = np.where(opens[firsts], 1, np.roll(sizes, 1))
-            gap = step[firsts] - before
-            if not self.marks.places:
-                gap = np.minimum(gap, step[firsts] - (before + sizes) / 2)
-            faulty[firsts] = gap >= least
-            self.apply("skipped", faulty)
+            faulty[firsts] = step[firsts] - np.maximum(before, (before + sizes) / 2) >= least
+        self.apply("skipped", faulty)
 
     def write_ins(self) -> None:
         """Also strikes withdrawn items, as both renumber the items."""

@@ -59,14 +59,18 @@ def check_cells(rows: int, columns: int, limit: int = MAX_CELLS) -> None:
 def parse(text: str, separator: str | None) -> tuple[list[Column], str]:
     """The columns, in which cell k comes from row k + 1, and the separator."""
     text = text.rstrip("\r\n")
+    if text.startswith("```"):  # Pasted from Markdown.
+        text = text.lstrip("`abcdefghijklmnopqrstuvwxyz").removesuffix("```").rstrip("\r\n")
     if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.I):
         text, separator = text[hint.end() :], separator or hint[1]
     separator = "\t" if separator in ("tab", "\\t") else separator or find_separator(text)
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"the separator must be one character, or tab, not {separator!r}")
+    if "\n" in text and "\r" in text:  # Cells were added to lines that ended in CR LF.
+        text = text.replace("\r" + separator, separator)
     if '" ' in text:
         text = re.sub(rf'" ++(?=[{re.escape(separator)}\r\n]|$)', '"', text)
-    columns = _by_polars(text, separator) if len(text) >= POLARS_FROM else None
+    columns = _by_polars(text, separator) if len(text) > POLARS_FROM else None
     return columns or _by_csv(text, separator), separator
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -57,16 +58,13 @@ def is_summary(columns: Sequence[Column], k: int) -> bool:
 def _after_preamble(rows: Sequence[Sequence[str]], counts: Sequence[int]) -> int:
     """The row after any titles and "key, value" lines that an empty row sets off."""
     start = 0
-    for k, (row, count) in enumerate(zip(rows[:12], counts, strict=False)):
-        if count > 2:
+    for k, (row, below) in enumerate(pairwise(rows[:13])):
+        if k and counts[k] and not counts[k - 1]:
+            heads_numbers = any(map(is_number_like, below)) and not any(map(is_number_like, row))
+            start = k if heads_numbers or counts[k] > max(counts[:k]) else start
+        if counts[k] > 2:
             break
-        if k and count and not counts[k - 1] and k + 1 < len(rows):
-            above_numbers = any(map(is_number_like, rows[k + 1]))
-            if above_numbers and not any(map(is_number_like, row)):
-                start = k
-    else:
-        return start
-    return k if k and not counts[k - 1] and max(counts[:k]) < 2 else start
+    return start
 
 
 def _names_all(rows: Sequence[Sequence[str]], usual: Sequence[bool]) -> bool:

@@ -16,10 +16,8 @@ from rankagg.errors import InputError, TooLargeError
 MAX_DECLARED = 1_000_000
 """The most items that a file may say it has."""
 
-# Curly quotes and dashes are typed as plain ones, and zero-width characters are not seen.
-_PLAIN = str.maketrans(
-    "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----", "\u00ad\u200b\u2060\ufeff"
-)
+_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----")
+_UNSEEN = re.compile("\x1b\\[[0-9;]*m|[\0-\x1f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _FORMULA = re.compile(r"'*\s*[-=+@\t\r\uff0b\uff0d\uff1d\uff20]")
 
 
@@ -31,6 +29,8 @@ def fold(name: str) -> str:
     """
     if not name.isascii():
         name = unicodedata.normalize("NFKC", name).translate(_PLAIN)
+    if not name.isprintable():
+        name = _UNSEEN.sub("", name)
     return "".join(name.casefold().split()).removesuffix(".")
 
 

@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-import zlib
 from functools import reduce
 
 import fastexcel
@@ -27,13 +26,9 @@ def parse(data: bytes, sheet: str | int | None) -> tuple[list[Column], str]:
             book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
             for dtype in ("string", "float")
         )
-    except (
-        fastexcel.FastExcelError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-    ) as error:
+    except InputError:
+        raise
+    except Exception as error:  # A broken archive can raise nearly anything.
         reason = str(error).partition("\n")[0]
         raise InputError(f"it is not a readable xlsx workbook ({reason})") from None
     return [
@@ -44,8 +39,8 @@ def parse(data: bytes, sheet: str | int | None) -> tuple[list[Column], str]:
 
 def _in_full(text: str, number: float | None) -> str:
     """fastexcel rounds a number to 9 decimals when it makes text of it."""
-    rounded = number is not None and text[-1:].isdigit() and abs(number) < 1e15 and number % 1
-    return repr(number) if rounded else text
+    rounded = number is not None and re.fullmatch(r"-?[0-9]+\.?[0-9]*", text)
+    return repr(number) if rounded and float(text) != number else text
 
 
 def _checked(data: bytes) -> bytes:

@@ -18,20 +18,19 @@ from rankagg.pairwise import Pairwise
 
 def read_layout(path: PathLike, settings: Settings) -> Marks | Pairwise:
     """The marks in a table, or the tally of its matches."""
-    table = _open_table(path, settings)
-    if settings.layout == "matches" or (not settings.layout and is_match_table(table.header)):
-        return read_matches(table, settings)
-    return _table_marks(table, settings)
-
-
-def _open_table(path: PathLike, settings: Settings) -> Table:
-    """The table in a file, with only the rows that `where` asks for."""
     names = ("encoding", "sheet", "separator", "decimal", "header", "na")
-    table = read_table(path, **{name: getattr(settings, name) for name in names})
+    options = {name: getattr(settings, name) for name in names}
+    table = read_table(path, **options)
+    if settings.layout == "matches" or (not settings.layout and is_match_table(table.header)):
+        return read_matches(_wanted_rows(table, settings), settings)
     if settings.header is None and choices.starts_with_ballot(table):
         if table.header_row > 1:
             raise table.refuse(f"row {table.header_row} looks like a ballot. If so, use --header 0")
-        table = _open_table(path, replace(settings, header=0, where=None))
+        table = read_table(path, **options | {"header": 0})
+    return _table_marks(_wanted_rows(table, settings), settings)
+
+
+def _wanted_rows(table: Table, settings: Settings) -> Table:
     for name, wanted in (settings.where or {}).items():
         column = table.column(name)
         keep = np.array([fold(x) == fold(str(wanted)) for x in column.labels])[column.codes]

@@ -10,7 +10,15 @@ import numpy as np
 from rankagg.io.abif import order_marks
 from rankagg.io.ballots import OVERVOTE, Marks
 from rankagg.io.cells import Column, distinct_rows
-from rankagg.io.layouts.roles import ITEM, having, holds_emails, is_detail, ordinal
+from rankagg.io.layouts.roles import (
+    ITEM,
+    VOTER,
+    grid_parts,
+    having,
+    holds_emails,
+    is_detail,
+    ordinal,
+)
 from rankagg.io.layouts.values import NO_VOTE, count_column, holds_votes, read_counts
 from rankagg.io.names import fold, quoted
 from rankagg.io.settings import Settings
@@ -30,8 +38,8 @@ def choice_columns(table: Table, settings: Settings) -> list[Column]:
     if numbered and settings.layout:
         return numbered
     if any(column.sample and not holds_votes(column, settings) for column in numbered):
-        return numbered
-    placed = [column for column in numbered if ordinal(column.name)]
+        return columns if settings.columns else numbered
+    placed = [column for column in numbered if not column.name.isdecimal()]
     if len(placed) > 1 and not settings.kind and not having(ITEM, table.columns):
         if any(column.words[0] == "choice" or "judge" in column.words for column in placed):
             raise table.refuse(
@@ -97,11 +105,8 @@ def order_columns(table: Table, settings: Settings) -> list[Column]:
     found = []
     for column in columns:
         orders = [label for label in column.sample if ">" in label or label.endswith(";")]
-        if (
-            2 * len(orders) > len(column.sample)
-            and not is_detail(column)
-            and not holds_emails(column)
-        ):
+        remark = is_detail(column) and not having(VOTER, [column])
+        if 2 * len(orders) > len(column.sample) and not remark and not holds_emails(column):
             found.append(column)
     return found
 
@@ -125,7 +130,9 @@ def read_orders(
 def _place(column: Column) -> tuple[int, str] | None:
     if column.name.isdecimal() and len(column.name) < 4:
         return int(column.name), ""
-    return ordinal(column.name)
+    question, name = grid_parts(column) or ("", column.name)
+    place = ordinal(name)
+    return place and (place[0], question + place[1])
 
 
 def _places(table: Table, columns: Sequence[Column], settings: Settings) -> list[int]:

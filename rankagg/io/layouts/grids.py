@@ -20,7 +20,7 @@ from rankagg.io.layouts.values import (
     read_values,
     strict_share,
 )
-from rankagg.io.names import fold, quoted, unguarded
+from rankagg.io.names import quoted, unguarded
 from rankagg.io.settings import Settings
 from rankagg.io.tables import Table, listing
 
@@ -141,15 +141,18 @@ def _vote_columns(table: Table, settings: Settings) -> list[Column]:
     """The columns that are asked for, or those of a form's grid, or any that could hold votes."""
     if settings.columns:
         return table.select(settings.columns)
-    asked = {column: parts[0] for column in table.columns if (parts := roles.grid_parts(column))}
-    questions = [question for question, size in Counter(asked.values()).items() if size > 1]
-    if len(questions) > 1:
-        raise table.refuse(
-            f"it holds several questions: {', '.join(map(quoted, questions[:12]))}. "
-            f"Choose one with --columns, as in --columns '{questions[0][:30].split(',')[0]}*'"
-        )
-    if questions:
-        return [column for column, question in asked.items() if question in questions]
+    asked: dict[str, list[tuple[str, Column]]] = {}
+    for column in table.columns:
+        if parts := roles.grid_parts(column):
+            asked.setdefault(" ".join(words_of(parts[0])), []).append((parts[0], column))
+    if any(len(grid) > 1 for grid in asked.values()):
+        first, *others = (grid[0][0] for grid in asked.values())
+        if others:
+            raise table.refuse(
+                f"it holds several questions: {', '.join(map(quoted, [first, *others[:11]]))}. "
+                f"Choose one with --columns, as in --columns {first[:30].split(',')[0] + '*'!r}"
+            )
+        return [column for grid in asked.values() for _, column in grid]
     taken = {*table.select(settings.voter_column), *table.select(settings.item_column)}
     return [
         column
@@ -260,7 +263,7 @@ def _check_items(table: Table, votes: list[Column], settings: Settings) -> list[
 def _column_items(table: Table, votes: Sequence[Column]) -> list[str]:
     parts = list(filter(None, map(roles.grid_parts, votes)))
     names = [column.name for column in votes]
-    if len(parts) == len(votes) and len({fold(question) for question, _ in parts}) == 1:
+    if len(parts) == len(votes) and len({tuple(words_of(question)) for question, _ in parts}) == 1:
         names = [item for _, item in parts]
     elif not table.header_row:
         names = [str(column.number) for column in votes]

@@ -83,7 +83,7 @@ def ordinal(text: str) -> tuple[int, str] | None:
     ((2, ''), (3, 'mayor'), (1, ''), None)
     """
     words = words_of(text)
-    for k, word in enumerate(words):
+    for k, word in reversed(list(enumerate(words))):
         spelled, digits = word in _ORDINALS, word.isdecimal() and len(word) < 7
         suffixed = digits and not _SUFFIXES.isdisjoint(words[k + 1 : k + 2])
         after = words[k + 1 + suffixed :]

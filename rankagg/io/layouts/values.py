@@ -43,7 +43,6 @@ class Values(NamedTuple):
     numbers: Floats
     origin: list[int]
     kind: Kind | None
-    worded: bool
     grades: Sequence[str]
 
 
@@ -72,7 +71,7 @@ def read_values(table: Table, columns: Sequence[Column], settings: Settings) -> 
                 "if these words are ratings, list them worst first with --grades", None, columns[0]
             )
         numbers = np.stack([table.numbers(column) for column in columns])
-        return Values(numbers, list(range(len(columns))), None, False, ())
+        return Values(numbers, list(range(len(columns))), None, ())
     scale = {fold(grade): [k] for k, grade in enumerate(grades, 1)}
     layers, origin = [], []
     for k, column in enumerate(columns):
@@ -92,7 +91,7 @@ def read_values(table: Table, columns: Sequence[Column], settings: Settings) -> 
         for layer in zip_longest(*filter(None, found), fillvalue=np.nan):
             layers.append(np.array(layer, dtype=float)[column.codes])
             origin.append(k)
-    return Values(np.stack(layers), origin, "ratings" if grades else "ranks", worded, grades)
+    return Values(np.stack(layers), origin, "ratings" if grades else "ranks", grades)
 
 
 def kind_of(
@@ -126,11 +125,11 @@ def kind_of(
             )
     if kind == "ranks" and (values.grades or settings.higher_is_better):
         raise table.refuse("grades, and numbers where more is better, need --kind ratings")
-    lower = values.worded or all({"lower", "better"}.issubset(words) for words in names)
+    lower = values.kind == "ranks" or all({"lower", "better"}.issubset(words) for words in names)
     higher = kind == "ratings" and not lower
     if settings.higher_is_better is not None:
         higher = settings.higher_is_better
-    return {"kind": kind, "higher_is_better": higher, "places": values.worded}
+    return {"kind": kind, "higher_is_better": higher, "places": False}
 
 
 def in_words(kind: dict[str, Any]) -> str:

@@ -1,0 +1,87 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+
+import rankagg as ra
+from tests.reading.conftest import orders
+
+NAMES = ["=1+1", "a", "A", 'say "x", y', "count", "'@x", "-7", "Zo\u00eb: b", "Total", "NA", "1.50"]
+
+
+def random_profile(seed):
+    rng = np.random.default_rng(seed)
+    items = rng.permutation(NAMES)[: rng.integers(1, len(NAMES))].tolist()
+    shape = rng.integers(1, 6), len(items)
+    table = rng.integers(-2, 4, shape) * rng.choice([1, 1 / 3, 1e-12, 1e20])
+    table[rng.random(shape) < rng.choice([0, 0.4])] = np.nan
+    table[0, 0] = 1
+    rows = {f"={k} Zed": row for k, row in enumerate(table.tolist())} if seed % 3 else table
+    given = {"items": items, "weights": rng.choice([0, 1, 1, 2.5, 1e-9, 1e12], len(table))}
+    if seed % 2:
+        return ra.Profile.from_ranks(rows, **given)
+    errors = rng.random(shape) if seed % 8 == 0 else None
+    return ra.Profile.from_ratings(rows, errors=errors, higher_is_better=seed % 5 > 1, **given)
+
+
+def ballots(profile):
+    errors = profile.values if profile.errors is None else profile.errors
+    voters = profile.voters or [""] * len(profile.weights)
+    tables = (np.nan_to_num(profile.table(x), nan=-9).tolist() for x in (None, errors))
+    return sorted(zip(voters, *tables, profile.weights, strict=True))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_csv_keeps_everything(tmp_path, seed):
+    profile = random_profile(seed)
+    ra.write(profile, path := tmp_path / ["p.csv", "p.tsv", "p.csv.gz"][seed // 20])
+    back = ra.read(path, blanks="keep")
+    assert (back.items, back.kind) == (profile.items, profile.kind)
+    assert back.higher_is_better == profile.higher_is_better
+    assert ballots(back) == ballots(profile)
+
+
+@pytest.mark.parametrize("seed", [seed for seed in range(40) if seed % 8])
+def test_preflib_keeps_the_items_orders_weights_and_ratings(tmp_path, seed):
+    profile = random_profile(seed)
+    ra.write(profile, path := tmp_path / ("p.toi" if profile.kind == "ranks" else "p.cat"))
+    back = ra.read(path, blanks="keep")
+    assert (back.items, back.kind) == (profile.items, profile.kind)
+    assert orders(back) == pytest.approx(orders(profile))
+    assert profile.kind == "ranks" or set(back.values) == set(profile.values)
+
+
+def test_a_result_as_csv_keeps_formulas_as_text(tmp_path):
+    result = ra.borda([["=1+1", {"@b", "+c"}, "-d"]])
+    ra.write(result, tmp_path / "r.csv")
+    rows = list(csv.reader((tmp_path / "r.csv").read_text().splitlines()))
+    assert [row[:2] for row in rows] == [
+        ["rank", "item"],
+        ["1", "'=1+1"],
+        ["2", "'+c"],
+        ["2", "'@b"],
+        ["4", "'-d"],
+    ]
+    assert [float(row[2]) for row in rows[1:]] == list(result.scores.values())
+    ra.write(result, tmp_path / "r.json")
+    assert json.loads((tmp_path / "r.json").read_text()) == result.to_dict()
+
+
+@pytest.mark.parametrize(
+    ("profile", "name", "message"),
+    [
+        (ra.Profile.from_orders([["a", {"b", "c"}]]), "p.soc", r"use \.toc"),
+        (ra.Profile.from_orders([["a", "b"], ["a"]]), "p.toc", r"use \.soi"),
+        (ra.Profile.from_orders([["a\nb"]]), "p.soc", "line break"),
+        (ra.Profile.from_orders([[1, "1"]]), "p.csv", "read alike"),
+        (ra.Profile.from_ratings([[1, 2]]), "p.toi", r"\.cat"),
+        (ra.Profile.from_ratings([[1, 2]], errors=1), "p.cat", "standard errors"),
+        (ra.Profile.from_orders([["a"]]), "p.pdf", r"\.csv"),
+    ],
+)
+def test_a_format_that_would_lose_data_is_refused(tmp_path, profile, name, message):
+    (tmp_path / name).write_text("before")
+    with pytest.raises(ra.InputError, match=message):
+        ra.write(profile, tmp_path / name)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["before"]
