@@ -4,18 +4,18 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rankagg.arrays import score_levels
 from rankagg.errors import InputError, check_choice
 from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import Profile, as_profile
-from rankagg.ranking import Ranking
 from rankagg.result import Consensus
-from rankagg.rules.ties import draw_order, precedence
+from rankagg.rules.seats import Council, seats_to_fill
+from rankagg.rules.settling import settled
+from rankagg.rules.ties import draw_order
 from rankagg.tabular import Item
 
 
@@ -72,7 +72,7 @@ RULES = {
     "least-squares": Rule("strengths:least_squares", "ballots", "pareto monotone consistent"),
     "bradley-terry": Rule("strengths:bradley_terry", "ballots", "pareto"),
 }
-"""A rule is imported when it is used. None depends on names or on the order of the voters."""
+"""A rule is imported when it is used."""
 
 ALIASES = {
     "instant-runoff": "irv",
@@ -157,24 +157,30 @@ def aggregate(
         raise InputError("give a tie-break order or a seed to draw one, not both")
     profile = as_data(profile)
     order = draw_order(profile.items, rng) if tie_break is None else tie_break
+    count = partial(find_rule(rule), profile, **options)
+
+    def led_by(leader: Item) -> Consensus:
+        over_all = [(leader, item) for item in order if item != leader]
+        return count(above=[*options.get("above", ()), *over_all])
+
     if "tie_break" in takes:
-        result = find_rule(rule)(profile, tie_break=order, **options)
+        result = count(tie_break=order)
     else:
-        result = _with_ties_broken(find_rule(rule)(profile, **options), order)
+        result = settled(count(), order, led_by if "above" in takes else None)
     seed = {"rng": rng} if isinstance(rng, int | np.integer) else {}
     return replace(result, options={**result.options, "tie_break": order, **seed})
+
+
+def fill_seats(data: Any, rule: str, seats: int | None = None, **options: Any) -> Consensus:
+    """`aggregate` with `seats` winners. Any rule but STV seats the top of its ranking."""
+    seats = seats_to_fill(data := as_data(data), seats)
+    if "seats" in options_of(rule):
+        return aggregate(data, rule, seats=seats, **options)
+    result = aggregate(data, rule, **options)
+    return result if seats == 1 else Council.top_of(result, seats)
 
 
 def as_data(data: Any) -> Profile | Pairwise:
     """`data` as ballots, or as a tally if it holds no ballots."""
     is_tally = isinstance(data, Pairwise) or hasattr(data, "is_directed")
     return as_pairwise(data) if is_tally else as_profile(data)
-
-
-def _with_ties_broken(result: Consensus, order: Sequence[Item]) -> Consensus:
-    items, levels = result.ranking.items, result.ranking.levels
-    ranking = Ranking.from_levels(
-        items, score_levels(-levels * len(items) - precedence(items, order))
-    )
-    broken = [group for group in result.ranking.groups if len(group) > 1]
-    return replace(result, ranking=ranking, working={**result.working, "ties_broken": broken})

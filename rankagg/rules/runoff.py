@@ -14,7 +14,7 @@ from rankagg.ranking import Ranking
 from rankagg.result import Consensus
 from rankagg.rules.condorcet import noise_of
 from rankagg.rules.piles import Papers
-from rankagg.rules.ties import MAX_SHOWN, Lots, follow
+from rankagg.rules.ties import MAX_SHOWN, Lots, follow, hopeless
 from rankagg.tabular import Item
 
 
@@ -166,8 +166,7 @@ class _InstantRunoff(_Elimination):
 
     def doomed(self, now: _Round, tied: Ints) -> bool:
         """They are, if they are among some items whose votes together are below the next one's."""
-        rising = np.sort(now.scores[:-1][now.standing])
-        return bool((rising.cumsum()[:-1] + self.noise < rising[1:])[len(tied) - 1 :].any())
+        return hopeless(now.scores[:-1][now.standing], len(tied), self.noise) > 0
 
     def record(self, now: _Round, out: Ints) -> dict[str, Any]:
         continuing, exhausted = float(now.scores[:-1].sum()), float(now.scores[-1])

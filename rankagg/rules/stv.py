@@ -4,9 +4,7 @@ Votes are whole numbers of hundred-thousandths, so the arithmetic is exact.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from hashlib import blake2b
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +15,8 @@ from rankagg.profile import Profile, as_profile
 from rankagg.ranking import Ranking
 from rankagg.result import Consensus
 from rankagg.rules.piles import Papers
-from rankagg.rules.ties import MAX_SHOWN, Lots, follow
+from rankagg.rules.seats import Council, seats_to_fill
+from rankagg.rules.ties import MAX_SHOWN, Lots, follow, hopeless
 from rankagg.tabular import Item
 
 VOTE = 100_000
@@ -41,7 +40,13 @@ def stv(
     profile = as_profile(profile)
     items, seats = profile.items, seats_to_fill(profile, seats)
     count = _Count(profile, seats, Lots(items, tie_break))
-    follow(count.first_stage(), count.next_stages, _key, 10 * len(profile.weights), len(items) + 1)
+    follow(
+        count.first_stage(),
+        count.next_stages,
+        _key,
+        10 * (len(profile.weights) + len(items)) + 10_000,
+        len(items) + 1,
+    )
     ranking = Ranking.from_levels(items, score_levels(-count.best))
     winners = [k for k in ranking.indices.tolist() if count.best[k] < seats]
     working = {
@@ -52,26 +57,9 @@ def stv(
         "with_equal_ranks": count.papers.with_equal_ranks,
     }
     options = {"seats": seats, "equal_ranks": "exhaust", **count.lots.options}
-    return _Council("stv", ranking, options, working=working, seated=len(winners))
-
-
-def seats_to_fill(data: Any, seats: int | None) -> int:
-    """The seats asked for, or else those that the file names, or else one."""
-    seats = data.source.get("seats") or 1 if seats is None else seats
-    if not isinstance(seats, Integral) or not 1 <= int(seats) <= len(data.items):
-        raise InputError(f"seats must be a whole number from 1 to {len(data.items)}, not {seats!r}")
-    return int(seats)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class _Council(Consensus):
-    """A result whose winners are the first `seated` of the ranking."""
-
-    seated: int = 1
-
-    @property
-    def winners(self) -> list[Item]:
-        return self.ranking.order[: self.seated]
+    return Council(
+        "stv", ranking, options, working=working, elected=tuple(items[k] for k in winners)
+    )
 
 
 class _Stage(NamedTuple):
@@ -140,11 +128,27 @@ class _Count:
             tied = left[stage.standing[left] == stage.standing[left].max()]
             staying = int(stage.elected.sum()) + len(left)
             ways = [[pick] for pick in self.lots.picks(tied)]
-            if len(ways) > 1 and not votes[tied[0]] and staying - len(tied) >= self.seats:
-                ways = [tied.tolist()]  # They have no votes to pass on, so the order is moot.
+            if len(ways) > 1 and self._order_is_moot(stage, tied, staying - self.seats):
+                ways = [tied.tolist()]
             for out in ways:
                 self.best[out] = np.minimum(self.best[out], staying - len(out))
                 yield self._transfer(stage, out, tied)
+
+    def _order_is_moot(self, stage: _Stage, tied: Ints, spare: int) -> bool:
+        """Whether the same are elected in whatever order those tied for last are excluded.
+
+        It is so if they have no votes, or are in a group that must go before anyone else, elects
+        nobody as it goes, and leaves no two level, for whom the stages between would matter.
+        """
+        if not stage.votes[tied[0]]:
+            return len(tied) <= spare
+        left = np.flatnonzero(stage.continuing)
+        left, size = left[np.argsort(stage.votes[left])], len(tied) - 1
+        while 0 < (size := hopeless(stage.votes[left], size + 1)) <= spare:
+            after = self._transfer(stage, left[:size].tolist(), tied).votes[left[size:]]
+            if after.max() < self.quota and len(np.unique(after)) == len(after):
+                return True
+        return False
 
     def _transfer(self, stage: _Stage, givers: list[int], tied: Ints) -> _Stage:
         """Pass on the papers of an elected item at a reduced value, or of excluded ones in full."""

@@ -5,13 +5,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from rankagg.arrays import Bools, Ints
+from rankagg.arrays import Bools, Floats, Ints
 from rankagg.errors import InputError, TooLargeError
 from rankagg.tabular import Item, distinct
 
 State = TypeVar("State")
 
-MAX_BRANCHES = 50_000
+MAX_BRANCHES = 20_000
 """The most positions examined in following ties, on small inputs. Large ones count for more."""
 
 MAX_SHOWN = 100
@@ -96,6 +96,17 @@ def follow(
         if (name := key(state)) not in seen:
             seen.add(name)
             pending.append(iter(successors(state)))
+
+
+def hopeless(votes: Floats, least: int, noise: float = 0.0) -> int:
+    """How few of the weakest, `least` or more, have fewer votes together than the next. Or 0.
+
+    >>> hopeless(np.array([9, 1, 1, 2, 8]), least=2)
+    3
+    """
+    rising = np.sort(votes)
+    sizes = np.flatnonzero(rising.cumsum()[:-1] + noise < rising[1:]) + 1
+    return next((size for size in sizes.tolist() if size >= least), 0)
 
 
 def tiers(defeats: Bools) -> Ints:

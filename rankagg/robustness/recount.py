@@ -1,0 +1,53 @@
+"""Counting a changed version of an election by the same rule."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rankagg.gfunctions import Sign, as_g
+from rankagg.pairwise import Pairwise
+from rankagg.profile import Profile
+from rankagg.registry import RULES, fill_seats, options_of, rule_name
+from rankagg.result import Consensus
+from rankagg.tabular import Item
+
+
+class Recount:
+    """An election, a rule and its options.
+
+    Attributes:
+        first: The result of the election as it is.
+        seats: How many seats it filled.
+        tie_break: The order that broke its ties, if any did.
+        time_limit: The seconds that a series of recounts may take.
+        by_tally: The rule sees only how many voters prefer each item to each other.
+    """
+
+    def __init__(
+        self,
+        data: Profile | Pairwise,
+        rule: str,
+        options: Mapping[str, Any],
+        first: Consensus | None = None,
+    ) -> None:
+        self.data, self.rule, self.options = data, rule_name(rule), dict(options)
+        self.time_limit: float = self.options.get("time_limit", 60)
+        if "time_limit" not in options_of(rule):
+            self.options.pop("time_limit", None)
+        self.first = first or fill_seats(data, rule, **self.options)
+        self.seats: int = self.first.options.get("seats", 1)
+        self.tie_break: Sequence[Item] | None = self.first.options.get("tie_break")
+        by_sign = isinstance(as_g(options.get("g", "sign")), Sign)
+        self.by_tally = by_sign and RULES[self.rule].reads == "pairs"
+
+    def __call__(
+        self, data: Profile | Pairwise, tie_break: Sequence[Item] | None, seconds: float
+    ) -> Consensus:
+        """The result on other data. A rule that searches stops after `seconds`."""
+        options = {**self.options, "seats": self.seats}
+        if tie_break is not None:
+            options |= {"tie_break": tie_break, "rng": None}
+        if "time_limit" in options_of(self.rule):
+            options["time_limit"] = max(0, seconds)
+        if isinstance(data, Pairwise) and data.matches is None:  # It is tallied already.
+            options = {name: options[name] for name in options.keys() - {"g", "missing"}}
+        return fill_seats(data, self.rule, **options)

@@ -1,0 +1,192 @@
+"""Properties of every rule in the registry, and the axioms that each declares there."""
+
+import os
+import random
+from functools import cache
+from itertools import combinations, permutations
+
+import pytest
+
+import rankagg as ra
+from rankagg.registry import AXIOMS, RULES, axioms_of
+from tests.elections import naive
+
+SEEDS = int(os.environ.get("RANKAGG_PROFILES", 20))
+
+
+def seeds(rule, share=1):
+    """Fewer for the rules that solve an integer program every time."""
+    return range(int(share * SEEDS / (5 if RULES[rule].place.startswith("variants") else 1)))
+
+
+def count(rule, ballots, items=None, weights=None):
+    return ra.aggregate(ra.Profile.from_orders(ballots, items=items, weights=weights), rule)
+
+
+def outcome(result, rename=lambda item: item):
+    """What must not change. Of several best rankings a search may return any."""
+    if result.certificate:
+        return pytest.approx(result.certificate.cost), set(map(rename, result.winners))
+    return {rename(item): rank for item, rank in result.ranking.ranks.items()}
+
+
+def messy(seed):
+    return naive.random_ballots(seed, items=(2, 5), voters=(2, 7), short=seed % 2, ties=seed % 3)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_weight_is_that_many_copies(rule):
+    for seed in seeds(rule):
+        items, ballots = messy(seed)
+        weights = [1 + (seed + k * k) % 3 for k in range(len(ballots))]
+        copies = [ballot for ballot, w in zip(ballots, weights, strict=True) for _ in range(w)]
+        apart = count(rule, dict(enumerate(copies)), items)  # Named voters are not merged.
+        assert outcome(count(rule, ballots, items, weights)) == outcome(apart), seed
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_ballot_of_weight_zero_counts_for_nothing(rule):
+    for seed in seeds(rule, 0.5):
+        items, ballots = messy(seed)
+        weighted = count(rule, ballots, items, [0] + [1] * (len(ballots) - 1))
+        assert outcome(weighted) == outcome(count(rule, ballots[1:], items)), seed
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_order_of_voters_does_not_matter(rule):
+    for seed in seeds(rule):
+        items, ballots = messy(seed)
+        shuffled = random.Random(seed).sample(ballots, len(ballots))
+        assert outcome(count(rule, shuffled, items)) == outcome(count(rule, ballots, items)), seed
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_names_and_order_of_items_do_not_matter(rule):
+    for seed in seeds(rule):
+        items, ballots = messy(seed)
+        new = dict(zip(items, random.Random(seed).sample(items, len(items)), strict=True))
+        renamed = [[[new[a] for a in group] for group in ballot] for ballot in ballots]
+        result = count(rule, ballots, items)
+        if "tie_break" not in result.working:  # It says so if the order of listing came into it.
+            assert outcome(count(rule, renamed, items)) == outcome(result, new.get), seed
+
+
+@pytest.mark.parametrize("rule", [rule for rule in RULES if RULES[rule].reads == "pairs"])
+def test_a_rule_that_reads_pairs_needs_only_the_tally(rule):
+    for seed in seeds(rule, 0.5):
+        items, ballots = messy(seed)
+        support = ra.Pairwise.from_profile(ra.Profile.from_orders(ballots, items=items)).support
+        by_tally = ra.aggregate(ra.Pairwise(support, items), rule)
+        assert outcome(by_tally) == outcome(count(rule, ballots, items))
+
+
+@cache
+def election(seed):
+    """Items, strict and complete orders, and their margins."""
+    items, ballots = naive.random_ballots(
+        seed, items=(3, 5), voters=(2, 8), short=False, ties=False
+    )
+    return items, [[a for [a] in ballot] for ballot in ballots], naive.margins(items, ballots)
+
+
+@cache
+def winners(rule, seed):
+    return set(count(rule, election(seed)[1]).winners)
+
+
+# Each check yields one verdict for every case of its axiom that the election holds.
+
+
+def majority(rule, seed):
+    items, orders, _ = election(seed)
+    for a in items:
+        if 2 * sum(order[0] == a for order in orders) > len(orders):
+            yield winners(rule, seed) == {a}
+
+
+def condorcet(rule, seed):
+    items, _, margin = election(seed)
+    for a in items:
+        if all(margin[a, b] > 0 for b in items if b != a):
+            yield winners(rule, seed) == {a}
+
+
+def condorcet_loser(rule, seed):
+    items, _, margin = election(seed)
+    for a in items:
+        if all(margin[a, b] < 0 for b in items if b != a):
+            yield a not in winners(rule, seed)
+
+
+def smith(rule, seed):
+    items, _, margin = election(seed)
+    for top in (set(top) for size in range(1, len(items)) for top in combinations(items, size)):
+        if all(margin[a, b] > 0 for a in top for b in items if b not in top):
+            yield winners(rule, seed) <= top
+
+
+def pareto(rule, seed):
+    items, orders, margin = election(seed)
+    for a, b in permutations(items, 2):
+        if margin[a, b] == len(orders):
+            yield b not in winners(rule, seed)
+
+
+def monotone(rule, seed):
+    _, orders, _ = election(seed)
+    a = min(winners(rule, seed))
+    for k, order in enumerate(orders[:3]):
+        if place := order.index(a):
+            raised = [*order[: place - 1], a, order[place - 1], *order[place + 1 :]]
+            yield a in count(rule, [*orders[:k], raised, *orders[k + 1 :]]).winners
+
+
+def consistent(rule, seed):
+    _, orders, _ = election(seed)
+    half = len(orders) // 2
+    if both := set(count(rule, orders[:half]).winners) & set(count(rule, orders[half:]).winners):
+        yield winners(rule, seed) == both
+
+
+def clones(rule, seed):
+    items, orders, _ = election(seed)
+    rng, twins = random.Random(seed), {items[0], "twin"}
+    cloned = [list(order) for order in orders]
+    for order in cloned:
+        order.insert(order.index(items[0]) + rng.randint(0, 1), "twin")
+    yield set(count(rule, cloned).winners) - twins == winners(rule, seed) - twins
+
+
+CHECKS = dict(
+    zip(
+        AXIOMS,
+        (majority, condorcet, condorcet_loser, smith, pareto, monotone, consistent, clones),
+        strict=True,
+    )
+)
+
+
+@pytest.mark.parametrize(("rule", "axiom"), [(r, a) for r in RULES for a in axioms_of(r)])
+def test_declared_axiom(rule, axiom):
+    verdicts = [(seed, held) for seed in seeds(rule, 3) for held in CHECKS[axiom](rule, seed)]
+    assert len(verdicts) >= 5
+    assert [seed for seed, held in verdicts if not held] == []
+
+
+@pytest.mark.parametrize(
+    ("axiom", "rule"),
+    [
+        ("majority", "borda"),
+        ("condorcet", "plurality"),
+        ("condorcet-loser", "plurality"),
+        ("smith", "irv"),
+        ("consistent", "copeland"),
+        ("clones", "plurality"),
+    ],
+)
+def test_the_checks_catch_a_false_claim(axiom, rule):
+    assert not all(held for seed in range(3000) for held in CHECKS[axiom](rule, seed))
+
+
+def test_only_known_axioms_are_declared():
+    assert {axiom for rule in RULES.values() for axiom in rule.axioms.split()} <= set(AXIOMS)
