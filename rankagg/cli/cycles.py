@@ -85,12 +85,15 @@ def _show_top(found: Structure) -> None:
         say(f"{found.condorcet_winner} beats every other item head to head (Condorcet winner).")
     else:
         say("No item beats every other head to head, so there is no Condorcet winner.")
+        shown = found.items
         for members, meaning in (
             (found.smith_set, "Smith set (the fewest that beat all the rest)"),
             (found.schwartz_set, "Schwartz set (the smallest groups that no outsider beats)"),
             (found.uncovered_set, "Uncovered set (those that no rival plainly outdoes)"),
         ):
-            say(f"{meaning}: {'all items' if members == found.items else names(members)}.")
+            same = "all items" if members == found.items else "the same"
+            say(f"{meaning}: {same if members == shown else names(members)}.")
+            shown = members
     if found.condorcet_loser is not None and len(found.items) > 1:
         say(f"{found.condorcet_loser} loses to every other item (Condorcet loser).")
 
@@ -122,7 +125,7 @@ def _show_cycles(found: Structure) -> None:
 
 def _show_unexplained(found: Structure) -> None:
     heading("What no ranking explains")
-    say(f"One rating for each item leaves {found.cyclic_share:.1%} of the margins unexplained.")
+    say(f"The best-fitting ratings leave {found.cyclic_share:.1%} of the margins unexplained.")
     if not (upsets := found.upsets):
         say("The best order was not sought: ask for it with --upsets.")
         return
@@ -130,7 +133,8 @@ def _show_unexplained(found: Structure) -> None:
     if len(found.groups) == 1:
         best = "A best order" if upsets.certificate.optimal else "The best order found"
         say(f"{best}: {_chain(upsets.order)}.")
-    say(f"{upsets.share_against:.1%} of all wins or votes go against the best order found.")
+    against = "Of the evidence on all pairs, minorities included"
+    say(f"{against}, {upsets.share_against:.1%} goes against the best order found.")
     if upsets.arcs:
         proof = "No order does better" if upsets.certificate.optimal else "This is not proved best"
         least = "" if upsets.certificate.optimal else f", but every order has at least {bound}"

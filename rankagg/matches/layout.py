@@ -71,7 +71,8 @@ def find_layout(header: Sequence[object]) -> Layout | None:
     def sides_and_scores(marks: Sequence[str]) -> Layout:
         sides = both(marks, f"{_SIDE}name", _SIDE, f"{_SIDE}id")
         scores = both(marks, f"{_SIDE}{_SCORE}", f"{_SCORE}{_SIDE}") if sides else ()
-        return Layout(sides, scores, draw=one(_DRAW), weight=one(_WEIGHT))
+        draw = None if one(_DRAW) in sides else one(_DRAW)  # "Winner/tie" holds names.
+        return Layout(sides, scores, draw=draw, weight=one(_WEIGHT))
 
     for marks in _SIDES:
         layout = sides_and_scores(marks)

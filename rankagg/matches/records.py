@@ -46,15 +46,15 @@ class Matches:
         blank = np.array([_is_blank(item) for item in self.items], dtype=bool)[self.sides]
         finite = np.isfinite(self.scores)
         for wrong, problem in (
-            (blank[:, 0] | blank[:, 1], "a name is missing"),
+            (blank[:, 0] | blank[:, 1], "the name of a side is missing"),
             (self.sides[:, 0] == self.sides[:, 1], "an item cannot play itself"),
             (~(finite[:, 0] & finite[:, 1]), "both scores must be finite numbers"),
-            (~np.isfinite(self.weights) | (self.weights < 0), "the weight must be 0 or more"),
+            (~(self.weights >= 0) | np.isinf(self.weights), "give a finite weight, 0 or more"),
         ):
             if wrong.any():
                 k = int(wrong.argmax())
-                a, b = (self.items[side] for side in self.sides[k])
-                return k, f"{a!r} against {b!r}: {problem}"
+                named = (repr(self.items[side])[:60] for side in self.sides[k][~blank[k]])
+                return k, f"{' against '.join(named) or 'both sides'}: {problem}"
         return None
 
 

@@ -82,7 +82,7 @@ def _stated(sheet: Sheet, layout: Layout) -> tuple[Floats | None, Floats | None]
 
 def _winner_first(sheet: Sheet, layout: Layout) -> Floats:
     words, codes = _words(sheet, layout.sides[0])
-    if (nameless := np.isin(words, ["draw", "tie"])[codes]).any():
+    if (nameless := _among(words, ("draw", "tie"))[codes]).any():
         problem = "a draw needs both names: put them in these columns, and yes in a column 'draw'"
         raise sheet.refuse(problem, int(nameless.argmax()), layout.sides[0])
     if layout.result is None:
@@ -138,6 +138,7 @@ def _reconciled(
 
 
 def _bare(word: str) -> str:
+    """A word without spaces and punctuation, unless it is a number."""
     return word if word[-1:].isdigit() and not word[0].isalpha() else squeezed(word)
 
 
@@ -148,9 +149,13 @@ def _words(sheet: Sheet, column: int) -> tuple[list[str], Ints]:
 
 def _flag(sheet: Sheet, column: int) -> Bools:
     words, codes = _words(sheet, column)
-    if (unknown := ~np.isin(words, verdicts.YES + verdicts.NO)[codes]).any():
+    if (unknown := ~_among(words, verdicts.YES + verdicts.NO)[codes]).any():
         raise sheet.refuse("expected yes or no, 1 or 0", int(unknown.argmax()), column)
-    return np.isin(words, verdicts.YES)[codes]
+    return _among(words, verdicts.YES)[codes]
+
+
+def _among(words: list[str], wanted: Sequence[str]) -> Bools:
+    return np.array([word in wanted for word in words])
 
 
 def _by_first_appearance(labels: Sequence[Item], codes: Ints) -> tuple[tuple[Item, ...], Ints]:
@@ -166,14 +171,18 @@ class _FrameSheet:
     def __init__(self, frame: Any) -> None:
         self.frame = _frame(frame)
         self.header: Sequence[str] = [str(name) for name in self.frame.columns]
+        self.encoded: dict[int, tuple[Sequence[Item], Ints]] = {}
 
     def labels(self, *columns: int) -> tuple[Sequence[Item], Ints]:
-        cells = [cell for column in columns for cell in self.frame[:, column].to_list()]
-        labels, codes = _encode(cells, None)
+        for k in set(columns) - self.encoded.keys():
+            self.encoded[k] = _encode(self.frame[:, k].to_list(), None)
+        own = [self.encoded[k] for k in columns]
+        labels, _ = _encode([label for found, _ in own for label in found], None)
+        codes = np.stack([_encode(found, labels)[1][cells] for found, cells in own])
         filled = np.array([not _is_blank(label) and label != "" for label in labels], dtype=bool)
         position = np.where(filled, np.cumsum(filled) - 1, -1)
         kept = [label for label, wanted in zip(labels, filled, strict=True) if wanted]
-        return kept, position[codes].reshape(len(columns), -1)
+        return kept, position[codes]
 
     def numbers(self, column: int) -> Floats:
         return numbers(self.frame[:, column].to_numpy(), f"cell of {self.header[column]!r}")

@@ -1,6 +1,6 @@
 """Finding cycles of strict majorities."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 from rankagg.arrays import Bools
 from rankagg.errors import InputError
 from rankagg.pairwise import Pairwise, as_pairwise
+from rankagg.solver.components import strong_components
 from rankagg.tabular import Item
 from rankagg.tournament.graph import Arcs
 from rankagg.tournament.sets import among, unbeaten_components
@@ -64,16 +65,24 @@ def _by_falling_strength(tally: Pairwise) -> Iterator[Cycle]:
         admitted = arcs.take(arcs.margins >= level)
         return admitted.take(admitted.on_cycles(n))
 
+    def count_at(level: float) -> int:
+        return len(cyclic_at(level).margins)
+
     known = 0
     while known < len(arcs.margins):
-        level = levels[bisect_left(levels, known + 1, key=lambda x: len(cyclic_at(x).margins))]
-        cyclic, levels = cyclic_at(level), levels[levels < level]
+        reach = 1  # The next such level is usually near, so look near first.
+        while reach < len(levels) and count_at(levels[reach - 1]) == known:
+            levels, reach = levels[reach:], 4 * reach
+        at = bisect_right(levels, known, hi=min(reach, len(levels)) - 1, key=count_at)
+        level, levels = levels[at], levels[at + 1 :]
+        cyclic = cyclic_at(level)
         known = len(cyclic.margins)
         stronger, weakest = (
             cyclic.take(cyclic.margins > level),
             cyclic.take(cyclic.margins == level),
         )
-        for find in (_triangles, _longer_cycles):
+        room = max(map(len, strong_components(cyclic.matrix(n))))
+        for find in (_triangles, _longer_cycles) if room > 3 else (_triangles,):
             for positions in find(stronger.matrix(n), weakest):
                 yield Cycle.of(tally, positions, float(level))
 

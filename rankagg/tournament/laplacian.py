@@ -19,7 +19,7 @@ EXACT_VARIANCE_ITEMS = 3000
 PROBES = 48
 """How many random solutions estimate the variances of more items than that."""
 
-PLAIN_STEPS = 60
+PLAIN_STEPS = 40
 """A well-mixed schedule needs fewer steps than this. Others get a better preconditioner."""
 
 TOO_UNEVEN = "the ratings cannot be computed accurately: the weights differ too much in size"

@@ -69,7 +69,7 @@ def fit(tally: Pairwise, ridge: float) -> Floats:
 
 
 def variances(tally: Pairwise, strengths: Floats, ridge: float, rng: Any) -> Floats:
-    """The variance of each strength about its group's mean.
+    """The variance of each strength about its group's mean; infinite for an item that met none.
 
     Matches are independent, but the comparisons on one ballot are not. For ballots the variance is
     the sandwich estimate with each voter as a cluster, where that is the larger.
@@ -77,10 +77,11 @@ def variances(tally: Pairwise, strengths: Floats, ridge: float, rng: Any) -> Flo
     pairs = tally.pairs
     leads = strengths[pairs.first] - strengths[pairs.second]
     information = Laplacian(tally, pairs.met * chances(leads) * chances(-leads), ridge)
-    if tally.evidence is None:
-        return information.variances(rng)
-    surprises, weights = _surprises(tally.evidence, strengths), tally.evidence.profile.weights
-    return np.maximum(information.variances(rng), information.sandwich(surprises, weights, rng))
+    found = information.variances(rng)
+    if tally.evidence is not None:
+        surprises, weights = _surprises(tally.evidence, strengths), tally.evidence.profile.weights
+        found = np.maximum(found, information.sandwich(surprises, weights, rng))
+    return np.where(information.sizes > 1, found, np.inf)
 
 
 def _surprises(evidence: Evidence, strengths: Floats) -> Any:

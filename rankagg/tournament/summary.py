@@ -13,7 +13,7 @@ from rankagg.tabular import Item
 from rankagg.tournament import hodge, sets
 from rankagg.tournament.cycles import Cycle, strongest_cycles
 from rankagg.tournament.feedback import Upsets, upsets
-from rankagg.tournament.triples import consistency, three_cycles
+from rankagg.tournament.triples import consistency_of, three_cycles
 
 UPSETS_ITEMS = 300
 """Unless asked to, `structure` seeks the upsets only of at most this many items."""
@@ -85,8 +85,8 @@ def structure(
         schwartz_set=sets.schwartz_set(tally),
         uncovered_set=sets.uncovered_set(tally),
         components=sets.components(tally),
-        three_cycles=three_cycles(tally),
-        consistency=consistency(tally) if tally.all_met else None,
+        three_cycles=(count := three_cycles(tally)),
+        consistency=consistency_of(count, n) if tally.all_met else None,
         strongest_cycles=list(strongest_cycles(tally, cycles)),
         cyclic_share=hodge.split(tally).cyclic_share,
         upsets=upsets(tally, time_limit=time_limit) if find_upsets else None,

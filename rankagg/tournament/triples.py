@@ -36,12 +36,13 @@ def consistency(data: Any) -> float:
     if not tally.all_met:
         warnings.warn("consistency is undefined: some pairs never met", UndefinedWarning, 2)
         return np.nan
-    return 1 - three_cycles(tally) / (most_three_cycles(len(tally.items)) or 1)
+    return consistency_of(three_cycles(tally), len(tally.items))
 
 
-def most_three_cycles(n: int) -> int:
-    """The most 3-cycles that n items can form."""
-    return n * (n * n - (1 if n % 2 else 4)) // 24
+def consistency_of(cycles: int, n: int) -> float:
+    """The consistency of n items that form this many 3-cycles."""
+    most = n * (n * n - (1 if n % 2 else 4)) // 24
+    return 1 - cycles / (most or 1)
 
 
 def _count(beats: Bools) -> int:

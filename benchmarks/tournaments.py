@@ -1,0 +1,134 @@
+"""Tournament structure beside networkx and pref_voting, and ratings beside choix."""
+
+import sys
+import time
+
+import numpy as np
+from harness import DATA, best_time, duration, header, row, run_process, versions
+
+import rankagg as ra
+from rankagg import tournament
+
+WEB = DATA / "preflib" / "00011-web" / "00011-00000047.soi"
+SAMPLE = 40
+"""networkx counts 3-cycles from one item in this many, and that time is scaled up."""
+
+
+def play(items, count, reach=None):
+    """(winner, loser) rows: between any two items, or those at most `reach` places apart."""
+    rng = np.random.default_rng(0)
+    strengths = np.sort(rng.normal(size=items))
+    a = rng.integers(items - (reach or 0), size=count)
+    b = (a + rng.integers(1, reach + 1 if reach else items, size=count)) % items
+    won = rng.logistic(size=count) < strengths[a] - strengths[b]
+    return np.column_stack([np.where(won, a, b), np.where(won, b, a)])
+
+
+def compare(job, ours, peer, theirs):
+    ours()
+    seconds = best_time(ours)
+    row(job, duration(seconds), peer, duration(theirs), f"{theirs / seconds:.3g}x")
+
+
+def structure(profile):
+    tally = ra.Pairwise.from_profile(profile)
+    return tournament.components(tally), tournament.smith_set(tally), tournament.three_cycles(tally)
+
+
+def networkx_seconds(support):
+    """The time to build the graph, find its components and Smith set, and count its 3-cycles."""
+    import networkx as nx
+
+    start = time.perf_counter()
+    graph = nx.DiGraph(np.argwhere(support >= support.T).tolist())
+    layers = nx.condensation(graph)
+    smith = layers.nodes[next(nx.topological_sort(layers))]["members"]
+    sets_done = time.perf_counter()
+    graph.remove_edges_from(np.argwhere(support == support.T).tolist())
+    wins, losses = ({item: set(side[item]) for item in graph} for side in (graph.succ, graph.pred))
+    ready = time.perf_counter()
+    sum(len(wins[b] & losses[a]) for a in list(graph)[::SAMPLE] for b in wins[a] if b > a)
+    counted = time.perf_counter()
+    assert smith == set(tournament.smith_set(ra.Pairwise(support)))
+    return sets_done - start, ready - start + (counted - ready) * SAMPLE
+
+
+def structures():
+    from pref_voting.c1_methods import gocha, top_cycle, uc_gill
+    from pref_voting.profiles import Profile
+
+    profile = ra.read(WEB)
+    sets_only, whole = networkx_seconds(ra.Pairwise.from_profile(profile).support)
+    job = "Components, Smith set and 3-cycles, 2,819 items"
+    compare(job, lambda: structure(profile), "networkx (3-cycles sampled)", whole)
+    compare(job, lambda: structure(profile), "networkx, without the 3-cycles", sets_only)
+    for items in (5, 100):
+        orders = np.argsort(np.random.default_rng(0).random((51, items))).tolist()
+
+        def ours(orders=orders):
+            tally = ra.Pairwise.from_profile(orders)
+            return [
+                f(tally)
+                for f in (tournament.smith_set, tournament.schwartz_set, tournament.uncovered_set)
+            ]
+
+        def theirs(orders=orders):
+            profile = Profile(orders)
+            return [f(profile) for f in (top_cycle, gocha, uc_gill)]
+
+        assert list(map(sorted, ours())) == theirs()
+        compare(
+            f"Smith, Schwartz and uncovered sets, {items} items",
+            ours,
+            "pref_voting",
+            best_time(theirs),
+        )
+
+
+def strengths():
+    import choix
+
+    for items, count in ((10, 200), (200, 1_000_000)):
+        games = list(map(tuple, play(items, count).tolist()))
+
+        def ours(games=games, items=items):
+            return ra.bradley_terry(ra.Pairwise.from_matches(games, items=range(items)))
+
+        assert np.allclose(ours().points, choix.ilsr_pairwise(items, games), atol=1e-6)
+        theirs = best_time(lambda games=games, items=items: choix.ilsr_pairwise(items, games))
+        job = f"Bradley-Terry, {items} items, {count:,} matches"
+        compare(job, ours, "choix.ilsr_pairwise", theirs)
+    wins = ra.Pairwise.from_matches(games, items=range(items)).support
+    theirs = best_time(lambda: choix.ilsr_pairwise_dense(wins))
+    job = "The same from a matrix of wins"
+    compare(job, lambda: ra.bradley_terry(ra.Pairwise(wins)), "choix.ilsr_pairwise_dense", theirs)
+
+
+def whole_processes():
+    header("Whole process", "Time", "Peak memory")
+    jobs = {
+        f"{rule}, 100,000 items, 2,000,000 matches {schedule}": (__file__, rule, reach)
+        for rule in ("least-squares", "bradley-terry")
+        for schedule, reach in (("at random", 0), ("within 100 places", 100))
+    }
+    jobs["rankagg cycles, 2,819 items"] = (
+        "-c",
+        "from rankagg.cli import main; main()",
+        "cycles",
+        WEB,
+    )
+    for job, arguments in jobs.items():
+        seconds, megabytes = run_process(sys.executable, *arguments)
+        row(job, duration(seconds), f"{megabytes:,.0f} MB")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        games = play(100_000, 2_000_000, int(sys.argv[2]))
+        ra.aggregate(ra.Pairwise.from_matches(games), sys.argv[1])
+    else:
+        versions("rankagg", "networkx", "pref_voting", "choix")
+        whole_processes()  # First, because a child's peak memory starts from its parent's.
+        header("Job", "rankagg", "Peer", "Peer's time", "Ratio")
+        structures()
+        strengths()

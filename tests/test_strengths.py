@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+
+import rankagg as ra
+from rankagg.tournament import laplacian
+
+
+def play(rng, strengths, count, reach=None):
+    """(winner, loser) rows, between any two items or those at most `reach` apart."""
+    n = len(strengths)
+    a = rng.integers(n - (reach or 0), size=count)
+    b = (a + rng.integers(1, reach + 1 if reach else n, size=count)) % n
+    won = rng.logistic(size=count) < strengths[a] - strengths[b]
+    return np.where(won[:, None], np.column_stack([a, b]), np.column_stack([b, a]))
+
+
+def errors_of(fit):
+    return np.array([fit.errors[item] for item in fit.ranking.items])
+
+
+@pytest.fixture(params=["direct", "iterative"])
+def either_solver(request, monkeypatch):
+    if request.param == "iterative":
+        monkeypatch.setattr(laplacian, "DENSE_ITEMS", 0)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_least_squares_is_the_regression_of_each_match(seed, either_solver):
+    rng = np.random.default_rng(seed)
+    sides = play(rng, np.zeros(12), 6 + 4 * seed)
+    goals, weights = rng.integers(0, 4, sides.shape), rng.uniform(0.5, 3, len(sides))
+    tally = ra.Pairwise.from_matches(np.hstack([sides, goals]), weights=weights, items=range(12))
+    design = (np.eye(12)[sides[:, 0]] - np.eye(12)[sides[:, 1]]) * np.sqrt(weights)[:, None]
+    leads = goals[:, 0] - goals[:, 1]
+    for g, target in (("sign", np.sign(leads)), ("difference", leads)):
+        expected = np.linalg.lstsq(design, target * np.sqrt(weights))[0]
+        assert ra.least_squares(tally, g).points == pytest.approx(expected, abs=1e-8)
+
+
+def test_least_squares_on_a_long_ladder():
+    steps = np.random.default_rng(0).integers(0, 9, 4999)
+    tally = ra.Pairwise.from_matches([(k, k + 1, step, 4) for k, step in enumerate(steps)])
+    fit = ra.least_squares(tally, "difference")
+    assert -np.diff(fit.points) == pytest.approx(steps - 4, abs=1e-6)
+    assert fit.cyclic_share == 0
+
+
+def test_cyclic_share():
+    assert ra.least_squares([("a", "b"), ("b", "c"), ("c", "a")]).cyclic_share == 1
+    assert ra.least_squares([["a", "b", "c"]]).cyclic_share == pytest.approx(1 / 9)
+    ratings = ra.Profile.from_ratings([[1, 5, 2, 8], [3, 3, 9, 0]])
+    assert ra.least_squares(ratings, "difference").cyclic_share == 0
+
+
+@pytest.mark.parametrize("g", ["sign", "rank", "angular"])
+def test_least_squares_of_complete_ballots_is_borda(g):
+    profile = ra.Profile.from_ratings(np.random.default_rng(3).integers(1, 6, (7, 9)))
+    assert ra.least_squares(profile, g).points == pytest.approx(ra.borda(profile, g).points / 63)
+
+
+def test_ratings_of_more_items_than_a_table_can_hold():
+    profile = ra.Profile.from_ratings([{k: k, k + 1: k + 1} for k in range(16_000)])
+    assert ra.least_squares(profile).ranking.order == list(range(16_000, -1, -1))
+
+
+def test_bradley_terry_agrees_with_choix(either_solver):
+    choix = pytest.importorskip("choix")
+    rng = np.random.default_rng(0)
+    games = play(rng, rng.normal(size=15), 600)
+    tally = ra.Pairwise.from_matches(games)
+    expected = choix.ilsr_pairwise(15, games.tolist(), tol=1e-12)
+    assert ra.bradley_terry(tally).points == pytest.approx(expected, abs=1e-8)
+    expected = choix.opt_pairwise(15, games.tolist(), alpha=0.5, tol=1e-10)
+    assert ra.bradley_terry(tally, prior=1).points == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_draw_is_half_a_win_and_a_weight_is_copies():
+    drawn = ra.bradley_terry(ra.Pairwise.from_matches([("a", "b"), {"a", "b"}], weights=[2, 2]))
+    split = ra.bradley_terry([("a", "b")] * 3 + [("b", "a")])
+    assert drawn.scores == pytest.approx(split.scores) and drawn.options["prior"] is None
+    assert drawn.scores["a"] == pytest.approx(np.log(3) / 2)
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e12])
+def test_the_scale_of_weights_changes_only_the_errors(scale):
+    support = np.random.default_rng(1).integers(1, 9, (6, 6))
+    unit, scaled = (ra.bradley_terry(ra.Pairwise(support * s)) for s in (1, scale))
+    assert scaled.scores == pytest.approx(unit.scores)
+    assert errors_of(scaled) == pytest.approx(errors_of(unit) / np.sqrt(scale))
+
+
+@pytest.mark.parametrize("weight", [1, 1e3, 1e9])
+def test_an_unbeaten_item_gets_a_finite_explained_strength(weight, either_solver):
+    records = [("a", "b"), ("b", "c"), ("c", "b"), ("c", "d")]
+    fit = ra.bradley_terry(ra.Pairwise.from_matches(records, weights=[weight] * 4))
+    assert fit.ranking.order == list("acbd") and np.isfinite([fit.points, errors_of(fit)]).all()
+    assert (fit.working["unbeaten"], fit.working["winless"]) == (["a"], ["d"])
+    assert fit.to_dict()["options"]["prior"] == 2
+
+
+@pytest.mark.parametrize("rule", ["bradley-terry", "least-squares", "borda", "kemeny", "copeland"])
+def test_groups_that_never_met_are_reported(rule):
+    tally = ra.Pairwise.from_matches([("a", "b"), {"c", "d"}, ("b", "e")])
+    assert ra.aggregate(tally, rule).options["unconnected"] == [["a", "b", "e"], ["c", "d"]]
+
+
+def test_no_chance_is_given_across_groups():
+    with pytest.raises(ra.InputError, match="no chain of matches"):
+        ra.bradley_terry([("a", "b"), ("c", "d")]).chance("a", "c")
+    idle = ra.bradley_terry(ra.Pairwise.from_matches([{"a", "b"}], items="abc"))
+    assert idle.to_dict()["errors"] == pytest.approx({"a": 1, "b": 1, "c": None})
+
+
+@pytest.mark.parametrize("kind", ["matches", "ballots", "top 3", "any 4"])
+def test_errors_match_the_spread_of_repeated_samples(kind):
+    rng = np.random.default_rng(5)
+    truth = np.linspace(1, -1, 7)
+
+    def sample():
+        if kind == "matches":
+            return ra.bradley_terry(ra.Pairwise.from_matches(play(rng, truth, 400)))
+        orders = np.argsort(-truth - rng.gumbel(size=(100, 7)))
+        if kind == "any 4":
+            orders = orders[np.argsort(rng.random(orders.shape)) < 4].reshape(-1, 4)
+        profile = ra.Profile.from_orders(orders[:, : 3 if kind == "top 3" else 7], items=range(7))
+        return ra.bradley_terry(profile, "ignore" if kind == "any 4" else "bottom")
+
+    fits = [sample() for _ in range(200)]
+    spread = np.std([fit.points for fit in fits], axis=0)
+    assert np.mean([errors_of(fit) for fit in fits], axis=0) == pytest.approx(spread, rel=0.2)
+
+
+def test_sampled_errors_are_close_to_exact_ones(monkeypatch):
+    rng = np.random.default_rng(6)
+    matches = ra.Pairwise.from_matches(play(rng, rng.normal(size=300), 4000))
+    ballots = ra.Profile.from_orders(np.argsort(rng.random((300, 20))))
+    exact = [errors_of(ra.bradley_terry(data)) for data in (matches, ballots)]
+    monkeypatch.setattr(laplacian, "EXACT_VARIANCE_ITEMS", 0)
+    assert errors_of(ra.bradley_terry(matches)) == pytest.approx(exact[0], rel=0.05)
+    assert errors_of(ra.bradley_terry(ballots)) == pytest.approx(exact[1], rel=0.35)
+
+
+def test_strengths_plug_into_tau():
+    rng = np.random.default_rng(7)
+    a, b = (
+        ra.bradley_terry(ra.Pairwise.from_matches(play(rng, np.arange(6.0), 900))) for _ in "ab"
+    )
+    assert ra.tau(a.scores, b.scores, x_err=a.errors, y_err=b.errors) == pytest.approx(1, abs=0.1)
