@@ -12,7 +12,7 @@ from rankagg.io import lolib
 from rankagg.io.ballots import Marks, to_profile
 from rankagg.io.files import PathLike, read_text, suffix_of, write_text
 from rankagg.io.names import naming
-from rankagg.io.settings import Settings
+from rankagg.io.settings import WORKBOOKS, Settings
 from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import Profile
 from rankagg.result import Consensus, plain
@@ -20,7 +20,7 @@ from rankagg.result import Consensus, plain
 PREFLIB = (".soc", ".soi", ".toc", ".toi", ".cat")
 FORMATS = {
     **dict.fromkeys(PREFLIB, "preflib"),
-    **dict.fromkeys([".csv", ".tsv", ".xlsx", ".xlsm"], "table"),
+    **dict.fromkeys([".csv", ".tsv", *WORKBOOKS], "table"),
     ".blt": "blt",
     ".abif": "abif",
     ".graphml": "graphml",
@@ -79,12 +79,12 @@ def _parse(path: PathLike, settings: Settings) -> tuple[str, Marks | Pairwise]:
     if suffix_of(path) in (".xls", ".ods", ".numbers"):
         raise InputError("save this spreadsheet as xlsx or CSV first")
     form = settings.format or FORMATS.get(suffix_of(path), "table" if settings.layout else None)
-    text = None if form == "table" else read_text(path, settings.encoding)
-    form = form or _format_of(text or "")
-    if text is None or form == "table":
+    text = "" if suffix_of(path) in WORKBOOKS else read_text(path, settings.encoding)
+    form = form or _format_of(text)
+    if form == "table":
         from rankagg.io.layouts import read_layout
 
-        return form, read_layout(path, settings)
+        return form, read_layout(path, text, settings)
     parse = import_module(f"rankagg.io.{form}").parse
     return form, parse(text, settings.kind) if form == "abif" else parse(text)
 

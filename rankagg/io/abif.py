@@ -15,7 +15,7 @@ from rankagg.io.names import apart, fold, tidy, unify
 from rankagg.io.numbered import COUNT, numbered_lines
 
 _COUNTED = re.compile(rf"({COUNT})\s*(?:[:*\u00d7]|x\s)(.*)")
-_DECLARED = re.compile(r"=\s*([^:]+):\s*\[(.*)\]\s*(?:#.*)?")
+_DECLARED = re.compile(r"=([^:]++):\s*\[(.*)\]\s*+(?:#.*)?")
 _FIELD = re.compile(r'"?(title|seats)"?\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([0-9]{1,9}))')
 _RATING = re.compile(rf"/\s*-?{COUNT}\s*(?:[>=,]|$)")
 _PREFIX = re.compile(r"(?:[-0-9.]++[)x]?\s+|[^:]*:\s*)(.+)")
@@ -66,7 +66,7 @@ def order_marks(
     ordered, rated = ">" in text, bool(re.search(_RATING.pattern, text, re.M))
     separators = "," if rated else "" if ordered else ";" if ";" in text else ","
     choice = re.compile(
-        rf"\s*+(?:\[([^\]]*+)\]|((?:(?!/\s*-?{COUNT}\s*(?:[>=,#]|$)|\s#\s)[^<>={separators}])*+))"
+        rf"\s*+(?:\[([^\]]*+)\]|((?:(?!/\s*-?{COUNT}\s*(?:[>=,#]|$)|##|\s#(?!\d))[^<>={separators}])*+))"
         rf"\s*+(?:/\s*(-?{COUNT}))?\s*+(>+|[={separators}]|(?:#.*)?$)"
     )
     parsed = [_choices(order, choice) for order in orders.labels]
@@ -124,6 +124,7 @@ def _check_typing(marks: Marks, counts: Sequence[str | None], declared: int) -> 
     """Refuse a name that is more likely a title, a count or a voter, or several names."""
     known = set(map(fold, marks.items))
     later = np.bincount(marks.item[marks.value > 1], minlength=len(marks.items))
+    lone_start = np.count_nonzero((marks.ballot == 0) | np.isin(marks.item, marks.item[:1])) == 1
     firsts = np.unique(marks.item, return_index=True)
     for item, ballot in zip(firsts[0].tolist(), marks.ballot[firsts[1]].tolist(), strict=True):
         name, problem = marks.items[item], None
@@ -136,7 +137,7 @@ def _check_typing(marks: Marks, counts: Sequence[str | None], declared: int) -> 
             continue
         elif "@" in name or (prefixed and fold(prefixed[1]) in known):
             problem = "only a count and a colon may come before a ballot, as in '3: Ann > Ben'"
-        elif np.count_nonzero((marks.ballot == 0) | (marks.item == item)) == 1 if not ballot else 0:
+        elif ballot == 0 and lone_start:
             problem = "start it with # if it is a title, or with '1:' if it is a ballot"
         if problem:
             raise InputError(f"line {marks.rows[ballot]}: {problem}")

@@ -180,20 +180,17 @@ def parse_numbers(labels: Sequence[str], decimal: str) -> Floats:
 
     A unit is dropped if it is the same throughout.
 
-    >>> parse_numbers(["1 234,5", "n/a", "12 %", "3 kg", "x"], ",").tolist()
+    >>> parse_numbers(["1 234,5 %", "n/a", "12%", "3 kg", "x"], ",").tolist()
     [1234.5, nan, 12.0, inf, inf]
     """
     values = np.full(len(labels), np.inf)
     plain = str.maketrans(decimal, ".", " '" + ".,".replace(decimal, ""))
-    shared = ""
+    shared = None
     for k, label in enumerate(labels):
-        digits, unit = (
-            (label, "") if (bare := _SPELLINGS[decimal].fullmatch(label)) else _without_unit(label)
-        )
-        if bare or (
-            _SPELLINGS[decimal].fullmatch(digits) and unit in ("", shared := shared or unit)
-        ):
-            values[k] = float(digits.translate(plain))
+        digits, unit = _without_unit(label)
+        if _SPELLINGS[decimal].fullmatch(digits):
+            shared = unit if shared is None else shared
+            values[k] = float(digits.translate(plain)) if unit == shared else np.inf
         elif fold(label) in NO_VALUE:
             values[k] = np.nan
     return values
@@ -206,5 +203,6 @@ def _plain(text: str) -> str:
 
 
 def _without_unit(text: str) -> tuple[str, str]:
-    found = _UNIT.fullmatch(text := _plain(text))
+    text = _plain(text)
+    found = None if text[:1].isdigit() and text[-1].isdigit() else _UNIT.fullmatch(text)
     return (found[2], found[1] + (found[3] or "")) if found else (text, "")

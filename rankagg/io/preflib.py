@@ -53,6 +53,8 @@ def render(profile: Profile, data_type: str) -> str:
     if broken := [name for name in items if re.search("[\r\n]", name)]:
         raise InputError(f"PrefLib cannot hold the line break in {broken[0]!r}: write a .csv")
     scale = sorted(set(profile.values.tolist()), reverse=profile.higher_is_better)
+    if data_type == "cat" and len(scale) > 1000:
+        raise InputError(f"{len(scale):,} different ratings are too many categories: write a .csv")
     counts: dict[str, float] = {}
     values, numbers = profile.values.tolist(), list(map(str, (profile.listed + 1).tolist()))
     for (start, end), weight in zip(pairwise(profile.offsets), profile.weights, strict=True):

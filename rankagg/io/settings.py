@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from rankagg.errors import check_choice
 
+WORKBOOKS = (".xlsx", ".xlsm")
+
 CHOICES = {
     "format": ("preflib", "lolib", "blt", "abif", "table", "graphml"),
     "layout": ("choices", "orders", "columns", "rows", "long", "matches"),

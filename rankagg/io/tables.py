@@ -16,8 +16,7 @@ from rankagg.io.cells import Column, decimal_marks, parse_numbers
 from rankagg.io.files import PathLike, read_bytes, read_text, suffix_of
 from rankagg.io.headers import find_header, is_summary
 from rankagg.io.names import fold, naming, quoted, split_list, tidy, unguarded, unify
-
-WORKBOOKS = (".xlsx", ".xlsm")
+from rankagg.io.settings import WORKBOOKS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,8 +107,10 @@ class Table:
         self, problem: str, k: int | None = None, column: Column | None = None
     ) -> InputError:
         """An error about the table, its row at position `k`, a column or a cell."""
-        row = [] if k is None else [f"row {self.rows[k]}"]
-        place = ", ".join(row + ([f"column {quoted(column.name)}"] if column else []))
+        parts = [] if k is None else [f"row {self.rows[k]}"]
+        if column:
+            parts.append(f"column {quoted(column.name) if column.named else column.number}")
+        place = ", ".join(parts)
         return InputError(": ".join(filter(None, [self.path, place, problem])))
 
     @cached_property
@@ -137,9 +138,7 @@ class Table:
 
     def _decimal(self, column: Column) -> str:
         text = "".join(column.labels)
-        if self.separator is None or (
-            "," not in text and ("." not in text or self.separator != ";")
-        ):
+        if "," not in text and ("." not in text or self.separator != ";"):
             return "."
         doubtful = None
         for k, label in enumerate(column.labels):
@@ -162,6 +161,7 @@ def read_table(
     decimal: str | None = None,
     header: int | None = None,
     na: str | Sequence[str] = (),
+    text: str | None = None,
 ) -> Table:
     """The table in a file, without titles, empty rows, totals and empty unnamed columns.
 
@@ -173,6 +173,7 @@ def read_table(
         decimal: `"."` or `","`, if the numbers leave it open.
         header: The number of the row of column names, or 0 if there is none.
         na: Texts that count as an empty cell.
+        text: The file's text, if it has been read already.
     """
     if decimal is not None:
         check_choice("decimal", decimal, (".", ","))
@@ -183,7 +184,8 @@ def read_table(
             grid, name = workbooks.parse(read_bytes(path), sheet)
             separator, notes = None, [f"The sheet is {quoted(name)}."]
         else:
-            grid, separator = delimited.parse(read_text(path, encoding), separator)
+            text = read_text(path, encoding) if text is None else text
+            grid, separator = delimited.parse(text, separator)
             notes = []
         if not grid:
             raise InputError("it is empty")

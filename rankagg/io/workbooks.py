@@ -60,10 +60,10 @@ def _checked(data: bytes) -> bytes:
 
 
 def _check_extent(xml: bytes) -> None:
-    columns = set(re.findall(rb"""r=["']([A-Za-z]{2,9})\d""", xml))
+    columns = set(re.findall(rb"""\sr\s*=\s*["']([A-Za-z]{2,9})\d""", xml))
     width = max((reduce(lambda n, c: 26 * n + c % 32, column, 0) for column in columns), default=26)
     digits = len(str(MAX_CELLS // width))
-    rows = re.findall(rb"""r=["'][A-Za-z]*(\d{%d,18})["']""" % digits, xml)
+    rows = re.findall(rb"""\sr\s*=\s*["'][A-Za-z]*(\d{%d,18})["']""" % digits, xml)
     check_cells(max(map(int, rows), default=1), width, MAX_CELLS)
 
 

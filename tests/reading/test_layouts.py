@@ -182,3 +182,19 @@ def test_the_command_line_says_how_it_read_the_file(cli):
     assert "1 ballot set aside (blank): row 7" in result.stderr
     assert "1 ballot set aside (equal ranks or an overvote): row 9" in result.stderr
     assert "@" not in result.output
+
+
+def test_a_question_can_say_which_end_is_best(read):
+    assert orders(read("Rank (2 is best) [a],Rank (2 is best) [b]\n1,2\n")) == {"b > a": 1}
+    assert orders(read("Rate: 1=best [a],Rate: 1=best [b]\n1,2\n")) == {"a > b": 1}
+
+
+def test_voters_who_head_columns_stay_private(read):
+    profile = read("Candidate,Zed,Yo,Xi,Total\na,7.5,,3,10.5\nb,9,,4,13\n")
+    assert (orders(profile), profile.voters) == ({"b > a": 2}, None)
+    assert profile.source["accounting"]["set_aside"] == [
+        {"reason": "blank", "ballots": 1, "rows": [3]}
+    ]
+    assert "Yo" not in json.dumps(profile.source)
+    with pytest.raises(ra.InputError, match="row 3, column 2: 'x' is not"):
+        read("Candidate,Zed,Yo\na,1,2\nb,x,1\n")

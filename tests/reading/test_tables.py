@@ -80,9 +80,11 @@ def test_an_ambiguous_decimal_mark_needs_the_option(table, cell, point, comma):
     assert (number(decimal="."), number(decimal=",")) == (point, comma)
 
 
-@pytest.mark.parametrize("cell", ["DNF", "#DIV/0!", "inf", "1_0", "7*", "(7)", "1e999", "3 lb"])
+@pytest.mark.parametrize(
+    "cell", ["DNF", "#DIV/0!", "inf", "1_0", "7*", "(7)", "1e999", "3 lb", "3"]
+)
 def test_a_dirty_cell_is_refused_unless_it_is_named(table, cell):
-    text = f"a,b\nx,1 kg\ny,{cell}\nz,2\n"
+    text = f"a,b\nx,1 kg\ny,{cell}\nz,2 kg\n"
     found = table(text)
     with pytest.raises(InputError, match=r"t\.csv: row 3, column 'b'.*--na"):
         found.numbers(found.columns[1])

@@ -16,17 +16,18 @@ from rankagg.io.tables import Table, listing, read_table
 from rankagg.pairwise import Pairwise
 
 
-def read_layout(path: PathLike, settings: Settings) -> Marks | Pairwise:
+def read_layout(path: PathLike, text: str, settings: Settings) -> Marks | Pairwise:
     """The marks in a table, or the tally of its matches."""
     names = ("encoding", "sheet", "separator", "decimal", "header", "na")
     options = {name: getattr(settings, name) for name in names}
-    table = read_table(path, **options)
+    table = read_table(path, text=text, **options)
     if settings.layout == "matches" or (not settings.layout and is_match_table(table.header)):
         return read_matches(_wanted_rows(table, settings), settings)
     if settings.header is None and choices.starts_with_ballot(table):
         if table.header_row > 1:
             raise table.refuse(f"row {table.header_row} looks like a ballot. If so, use --header 0")
-        table = read_table(path, **options | {"header": 0})
+        options["header"] = 0
+        table = read_table(path, text=text, **options)
     return _table_marks(_wanted_rows(table, settings), settings)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def read_grid(table: Table, settings: Settings) -> tuple[Marks, list[Column]]:
         votes = _check_voters(table, votes) if by_rows else _check_items(table, votes, settings)
     if not votes:
         raise table.refuse("found no ranks or ratings. Name their columns with --columns")
-    values = read_values(table, votes, settings)
+    values = read_values(table, list(map(_anonymous, votes)) if by_rows else votes, settings)
     items = _row_items(table, labels) if by_rows else _column_items(table, votes)
     grid = values.numbers if by_rows else values.numbers.T
     said = (
@@ -52,12 +53,14 @@ def read_grid(table: Table, settings: Settings) -> tuple[Marks, list[Column]]:
         k, row = np.argwhere(low)[0]
         problem = "ranks start at 1. If 0 means unranked, use --na 0; if it is best, use "
         raise table.refuse(
-            problem + "--kind ratings --lower-is-better", row, votes[values.origin[k]]
+            problem + "--kind ratings --lower-is-better",
+            row,
+            _anonymous(votes[values.origin[k]]) if by_rows else votes[values.origin[k]],
         )
 
     layout = "rows" if by_rows else "columns"
     if by_rows:
-        voters, owners = _column_voters(votes, kind["kind"], settings), np.arange(len(votes))
+        voters, owners = _column_voters(table, votes, kind["kind"], settings), np.arange(len(votes))
     else:
         labels = table.select(settings.voter_column) or _voter_columns(table, votes)
         voters, owners = _row_voters(table, labels, settings), np.arange(len(table))
@@ -90,6 +93,11 @@ def read_grid(table: Table, settings: Settings) -> tuple[Marks, list[Column]]:
         **kind,
     )
     return marks, [*votes, *errors, *labels, *filter(None, [count])]
+
+
+def _anonymous(column: Column) -> Column:
+    """A voter's column, as a message may show it."""
+    return column if roles.is_numbered_voter(column) else replace(column, named=False)
 
 
 def _best_first(grid: Floats, higher_is_better: bool) -> tuple[Ints, Ints, Floats]:
@@ -125,9 +133,12 @@ def _row_voters(table: Table, columns: Sequence[Column], settings: Settings) -> 
     return names if len(set(names) - {""}) == len(table) else None
 
 
-def _column_voters(votes: Sequence[Column], kind: str, settings: Settings) -> list[str] | None:
+def _column_voters(
+    table: Table, votes: Sequence[Column], kind: str, settings: Settings
+) -> list[str] | None:
     names = [column.name for column in votes]
-    public = kind == "ratings" or all(map(roles.is_numbered_voter, votes))
+    panel = kind == "ratings" and not roles.having(roles.ELECTED, table.columns)
+    public = panel or all(map(roles.is_numbered_voter, votes))
     shown = public if settings.name_voters is None else settings.name_voters
     return names if shown and len(set(names)) == len(names) and "@" not in "".join(names) else None
 
@@ -157,10 +168,15 @@ def _vote_columns(table: Table, settings: Settings) -> list[Column]:
     return [
         column
         for column in table.columns
-        if (holds_votes(column, settings) or not column.sample)
+        if (holds_votes(column, settings) or _nobody_ranked(column))
         and (column.named or not table.header_row)
         and not (column in taken or roles.is_detail(column))
     ]
+
+
+def _nobody_ranked(column: Column) -> bool:
+    """Whether a column is empty, and is not a question that nobody answered."""
+    return not (column.sample or column.name.endswith("?") or "".join(column.words) in roles.COUNT)
 
 
 def _items_in_rows(table: Table, votes: Sequence[Column], settings: Settings) -> bool:
@@ -219,15 +235,16 @@ def _error_columns(table: Table, votes: Sequence[Column], settings: Settings) ->
 
 def _check_voters(table: Table, votes: list[Column]) -> list[Column]:
     """The columns that are each one voter's opinion, if there is no doubt about them."""
-    votes = [column for column in votes if column.sample]
     if len(judges := list(filter(roles.is_numbered_voter, votes))) > 1:
         return judges
+    votes = [column for column in votes if "".join(column.words) not in roles.SUMMARY] or votes
     ranks = [column for column in votes if roles.RANK.intersection(column.words)]
     odd = [c for c in votes if (roles.STATISTIC | roles.ERROR).intersection(c.words)]
     if len(votes) > 1 and (odd := odd or ranks * (len(ranks) < len(votes))):
+        private = roles.having(roles.ELECTED, table.columns)
         raise table.refuse(
-            f"{listing(odd, 3)} may not be a rank or a rating. "
-            f"Choose with --columns from {listing(votes, 30)}"
+            f"{listing(odd, 3)} may hold no ranks or ratings. Choose with --columns"
+            + ("" if private else f" from {listing(votes, 30)}")
         )
     return votes
 
@@ -240,12 +257,14 @@ def _check_items(table: Table, votes: list[Column], settings: Settings) -> list[
     def ballots(columns: Sequence[Column]) -> Floats:
         return read_values(head, [sample[column] for column in columns], settings).numbers.T
 
+    if len(votes) == 1 and (roles.RANK | roles.RATING).issuperset(votes[0].words):
+        raise table.refuse("say which column names the items with --item-column")
     if len(votes) < 2 or all(map(roles.grid_parts, votes)):
         return votes
     values = ballots(votes)
     for column in filter(roles.is_detail, table.columns):  # A candidate may be called Ward.
         if len(column.sample) <= len(votes) + 1 and column.numeric and column.words != ["id"]:
-            wider = [c for c in table.columns if c is column or c in set(votes)]
+            wider = sorted([*votes, column], key=lambda c: c.number)
             if strict_share(ballots(wider)) > strict_share(values):
                 votes, values = wider, ballots(wider)
     tops = np.nan_to_num(np.abs(values)).max(axis=0)

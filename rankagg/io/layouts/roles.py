@@ -15,8 +15,10 @@ JUDGE = _words("judge juror rater reviewer critic referee site source benchmark 
 VOTER = JUDGE | _words(
     "voter ballot respondent response participant user username member email mail timestamp cvr"
 )
-ITEM = _words(
-    "item candidate alternative option nominee competitor contestant entrant entry athlete skater "
+ELECTED = _words("candidate alternative option nominee")
+"""Items whose voters are private, even where they give ratings."""
+ITEM = ELECTED | _words(
+    "item competitor contestant entrant entry athlete skater "
     "player team model system method film movie song book game wine product project proposal "
     "applicant university document doc"
 )
@@ -33,8 +35,9 @@ DETAIL = _words(
     "comment comments note notes remarks feedback duration total"
 )
 """Facts about a ballot that are no vote."""
-STATISTIC = _words(
-    "count n votes total sum mean average avg median final best overall order length tokens year "
+SUMMARY = _words("total sum mean average avg median")
+STATISTIC = SUMMARY | _words(
+    "count n votes final best overall order length tokens year "
     "difference diff ci lower upper sd std num number id factor deductions"
 )
 """Numbers beside an item that are no one's opinion of it."""

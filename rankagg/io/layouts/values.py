@@ -34,6 +34,7 @@ SCALES = (
 )
 """The grades that are known without being given."""
 
+_BEST = re.compile(r"\b(\d+) ((is|being|for|the|your) )*(best|highest|favou?rite|most|top)\b")
 _LABELLED = re.compile(r"(\d+) ?[-\u2013(=:] ?[^\W\d]\D*")
 
 
@@ -110,9 +111,7 @@ def kind_of(
     kind = settings.kind or values.kind
     if kind is None and settings.higher_is_better is not None:
         kind = "ratings"
-    for said, role in (("ranks", RANK), ("ratings", RATING)):
-        if kind is None and all(not role.isdisjoint(words) for words in names):
-            kind = said
+    kind = kind or _said_by(names)
     if kind is None:
         if look_like_ranks(ballots):
             kind = "ranks"
@@ -190,6 +189,15 @@ def read_errors(table: Table, column: Column, rated: Bools) -> Floats:
     return errors
 
 
+def _said_by(names: Sequence[Sequence[str]]) -> Kind | None:
+    """The kind that all the names speak of. "5 is best" outweighs the word "rank"."""
+    if best := _BEST.search(" ".join(names[0])):
+        return "ranks" if best[1] == "1" else "ratings"
+    if all(RANK.intersection(words) for words in names):
+        return "ranks"
+    return "ratings" if all(RATING.intersection(words) for words in names) else None
+
+
 def _look_like_ratings(ballots: Floats, items: int) -> bool:
     """Whether the numbers are too fine or too large to be places."""
     values = _ascending(ballots)
@@ -209,7 +217,7 @@ def _all(ranks: Floats, fits: Bools) -> Bools:
 
 def _places(label: str) -> list[int] | None:
     """The places in a cell such as "2nd choice", or "1st, 2nd" where a form allowed several."""
-    found = [(int(x), "") if x.isdecimal() else ordinal(x) for x in re.split("[,;] ?", label[:500])]
+    found = [(int(x), "") if x.isdecimal() else ordinal(x) for x in re.split("[,;] ?", label[:200])]
     return [place[0] for place in found if place] if all(found) else None
 
 
