@@ -15,7 +15,7 @@ from pref_voting.io.readers import preflib_to_profile
 from pref_voting.proportional_methods import stv_scottish
 from votekit.cleaning import remove_and_condense_rank_profile, remove_repeat_cands_rank_profile
 from votekit.cvr_loaders import load_ranking_csv
-from votekit.elections import IRV, FastIRV
+from votekit.elections import IRV, FastSTV
 
 import rankagg as ra
 
@@ -68,13 +68,13 @@ def beside_peers(everything):
         return pref_voting(DUBLIN_WEST, stv_scottish, num_seats=3)
 
     compare("Dublin West", DUBLIN_WEST, "stv", "pref_voting", stv, seats=3)
-    for method in (FastIRV, IRV) if everything else (FastIRV,):
+    for method in (FastSTV, IRV) if everything else (FastSTV,):
         peer = f"VoteKit {method.__name__}"
         compare("Minneapolis", MINNEAPOLIS, "irv", peer, lambda m=method: votekit(MINNEAPOLIS, m))
 
 
 def whole_command():
-    header("`rankagg elect`, the whole process", "time", "peak memory")
+    header("`rankagg elect`, the whole process", "time")
     with tempfile.TemporaryDirectory() as folder:
         rng, names = np.random.default_rng(0), np.array([f"Candidate {k}" for k in range(12)])
         choices = names[np.argsort(rng.gumbel(np.arange(12) / 6, size=(10**6, 12)))[:, :-6:-1]]
@@ -88,8 +88,7 @@ def whole_command():
             "a CSV of a million ballots": [million],
         }.items():
             command = [Path(sys.executable).with_name("rankagg"), "elect", *arguments]
-            seconds, megabytes = min(run_process(*command) for _ in range(2))
-            row(name, duration(seconds), f"{megabytes:.0f} MB")
+            row(name, duration(min(run_process(*command)[0] for _ in range(2))))
 
 
 if __name__ == "__main__":

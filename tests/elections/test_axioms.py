@@ -9,6 +9,7 @@ import pytest
 
 import rankagg as ra
 from rankagg.registry import AXIOMS, RULES, axioms_of
+from tests.conftest import ROOT
 from tests.elections import naive
 
 SEEDS = int(os.environ.get("RANKAGG_PROFILES", 20))
@@ -190,3 +191,9 @@ def test_the_checks_catch_a_false_claim(axiom, rule):
 
 def test_only_known_axioms_are_declared():
     assert {axiom for rule in RULES.values() for axiom in rule.axioms.split()} <= set(AXIOMS)
+
+
+def test_the_manual_lists_every_rule_with_its_axioms():
+    rows = [line.split("|") for line in (ROOT / "docs/rules.md").read_text("utf-8").splitlines()]
+    listed = {row[1].strip(" `"): row[3].replace(",", "").strip() for row in rows if len(row) == 5}
+    assert {name: listed.get(name) for name in RULES} == {n: r.axioms for n, r in RULES.items()}
