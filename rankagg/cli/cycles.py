@@ -132,12 +132,12 @@ def _show_unexplained(found: Structure) -> None:
     cost, bound = number(upsets.certificate.cost), number(upsets.certificate.lower_bound)
     if len(found.groups) == 1:
         best = "A best order" if upsets.certificate.optimal else "The best order found"
-        say(f"{best}: {_chain(upsets.order)}.")
+        say(f"{best}: {_chain(upsets.order)}")
     against = "Of the evidence on all pairs, minorities included"
     say(f"{against}, {upsets.share_against:.1%} goes against the best order found.")
     if upsets.arcs:
         proof = "No order does better" if upsets.certificate.optimal else "This is not proved best"
-        least = "" if upsets.certificate.optimal else f", but every order has at least {bound}"
+        least = "" if upsets.certificate.optimal else f": the lower bound is {bound}"
         count = _count(len(upsets.arcs), "upset")
         say(f"It accepts {count}, of total margin {cost}. {proof}{least}.")
         show_table(["Lower item", "Beats", "Margin"], upsets.arcs[:ROWS], "<<>")

@@ -1,5 +1,6 @@
 """Who is at the top of the majority relation, and how it splits into layers."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -83,6 +84,8 @@ def components(data: Any, *, strict: bool = False) -> list[list[Item]]:
 def unbeaten_components(beats: Bools) -> list[Ints]:
     """The strong components that no outsider beats."""
     top = _dominant_layers(beats)[0]
+    if len(top) == 1:
+        return [top]
     beats = among(beats, top)
     losses = beats.sum(axis=0)
     return [
@@ -112,8 +115,10 @@ def among(matrix: Array, members: Ints) -> Array:
 
 def bit_rows(matrix: Bools) -> Ints:
     """Each row as 64-bit words."""
-    packed = np.packbits(np.ascontiguousarray(matrix), axis=1)
-    return np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64)
+    rows, width = matrix.shape
+    padded = np.zeros((rows, width + -width % 64), dtype=bool)
+    padded[:, :width] = matrix
+    return np.packbits(padded, axis=1).view(np.uint64)
 
 
 def _dominant_layers(beats: Bools) -> list[Ints]:
@@ -123,8 +128,9 @@ def _dominant_layers(beats: Bools) -> list[Ints]:
     """
     net = net_wins(beats)
     order = np.argsort(-net, kind="stable")
-    k = np.arange(1, len(net))
-    return np.split(order, k[np.cumsum(net[order])[:-1] == k * (len(net) - k)])
+    k = np.arange(1, len(net) + 1)
+    ends = k[net[order].cumsum() == k * (len(net) - k)].tolist()
+    return [order[start:end] for start, end in pairwise([0, *ends])]
 
 
 def _with_full_marks(tally: Pairwise, counts: Ints) -> Item | None:
