@@ -95,6 +95,13 @@ class Table:
         starts = np.cumsum([0, *(len(column.labels) for column in columns)])
         return names, np.stack([codes[s:][c.codes] for s, c in zip(starts, columns, strict=False)])
 
+    def joined(self, columns: Sequence[Column]) -> list[str]:
+        """Each row's name, made of its cells in some columns."""
+        cells = [list(map(unguarded, column.cells)) for column in columns]
+        if len(cells) == 1:
+            return cells[0]
+        return [" / ".join(filter(None, parts)) for parts in zip(*cells, strict=True)]
+
     def take(self, keep: Bools, reason: str) -> Self:
         """Only the rows to `keep`. The others are recorded in `unread`."""
         if keep.all():

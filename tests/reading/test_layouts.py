@@ -135,6 +135,7 @@ def test_a_second_response_from_one_address_is_reported(read):
         ("P rank 1,Q rank 1\na,c\n", "--columns", {"columns": "Q*"}, {"c": 1}),
         ("a,b,c,shoe\n1,2,3,41\n", "--columns", {"columns": "a,b,c"}, {"a > b > c": 1}),
         ("film,imdb,votes\nx,7.1,50\ny,8,9\n", "--columns", {"columns": "imdb"}, {"y > x": 1}),
+        ("contest,rank1\nMayor,a\nClerk,b\n", "--where", {"where": {"contest": "Clerk"}}, {"b": 1}),
         ("n,rank1\n5,a\n3,b\n", "--count-column", {"count_column": "n"}, {"a": 5, "b": 3}),
         ("Q [a],Q [b]\nmeh,wow\n", "--grades", {"grades": "meh,wow"}, {"b > a": 1}),
         ("Choice 1,Choice 2\n2,1\n", "--layout", {"layout": "choices"}, {"2 > 1": 1}),
@@ -198,3 +199,25 @@ def test_voters_who_head_columns_stay_private(read):
     assert "Yo" not in json.dumps(profile.source)
     with pytest.raises(ra.InputError, match="row 3, column 2: 'x' is not"):
         read("Candidate,Zed,Yo\na,1,2\nb,x,1\n")
+
+
+def test_critics_and_users_are_voters_where_items_are_in_rows(read):
+    profile = read("film,critic,user,jury\nx,85,70,60\ny,40,75,50\n")
+    assert profile.voters == ("critic", "user", "jury")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "item,J1,J2,Chair\nx,7.5,6,7\ny,9,8,8\n",
+        "pupil,a,b,c\n" + "".join(f"{k},7,8.5,9\n" for k in range(1, 7)),
+    ],
+)
+def test_a_column_that_may_or_may_not_vote_is_not_guessed(read, text):
+    with pytest.raises(ra.InputError, match="--columns"):
+        read(text)
+
+
+def test_voters_who_share_a_name_are_told_apart_by_id(read):
+    profile = read("voter name,voter id,item,rank\nZed,1,a,1\nZed,2,b,1\n")
+    assert orders(profile) == {"a": 1, "b": 1}

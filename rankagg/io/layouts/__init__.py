@@ -1,5 +1,6 @@
 """Which layout a table has, and the marks that it holds."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from rankagg.io.ballots import Marks
 from rankagg.io.cells import Column
 from rankagg.io.files import PathLike
-from rankagg.io.layouts import choices, grids, long, roles
+from rankagg.io.layouts import across, choices, down, grids, long, roles
 from rankagg.io.layouts.values import count_column
 from rankagg.io.matches import is_match_table, read_matches
 from rankagg.io.names import fold, quoted
@@ -53,12 +54,10 @@ def _table_marks(table: Table, settings: Settings) -> Marks:
         notes.append("The ratings have standard errors.")
     if unused := table.besides(used):
         notes.append(f"Columns not read as votes: {listing(unused)}.")
-    for column in filter(
-        roles.holds_emails, unused if layout != "long" and len(table) <= 100_000 else ()
-    ):
-        addresses = {label.casefold() for label in column.labels if label}
-        if again := int(column.filled.sum()) - len(addresses):
-            notes.append(f"Rows that repeat an earlier email address, and still count: {again}.")
+    if not (settings.layout or settings.columns):
+        _check_one_contest(table, unused)
+    if layout != "long" and (again := _repeated_addresses(unused)):
+        notes.append(f"Rows that repeat an earlier email address, and still count: {again}.")
     about = {"layout": layout, **marks.about, "notes": notes}
     unread = marks.unread or (table.unread if marks.unit == "row" else {})
     if marks.unit != "row":
@@ -79,8 +78,10 @@ def _read(table: Table, settings: Settings) -> tuple[str, tuple[Marks, list[Colu
         return "orders", choices.read_orders(table, columns, settings)
     if layout in ("choices", "orders"):
         raise table.refuse(f"name the columns that hold the {layout} with --columns")
-    marks, used = grids.read_grid(table, settings)
-    return marks.about["layout"], (marks, used)
+    votes = grids.vote_columns(table, settings)
+    if grids.items_in_rows(table, votes, settings):
+        return "rows", down.read_down(table, votes, settings)
+    return "columns", across.read_across(table, votes, settings)
 
 
 def _check_width(table: Table) -> None:
@@ -91,3 +92,18 @@ def _check_width(table: Table) -> None:
             "the separator, or name the columns of votes with --columns",
             int(last.filled.argmax()),
         )
+
+
+def _check_one_contest(table: Table, unused: Sequence[Column]) -> None:
+    for column in roles.having(roles.CONTEST, unused):
+        if len(set(map(fold, column.sample))) > 1:
+            problem = "it names several contests. Keep one with --where, or give --layout to pool"
+            raise table.refuse(problem, column=column)
+
+
+def _repeated_addresses(unused: Sequence[Column]) -> int:
+    """How often a form was sent again from one address. Forms have no more than 100,000 rows."""
+    for column in unused:
+        if len(column.codes) <= 100_000 and roles.holds_emails(column):
+            return int(column.filled.sum()) - len({x.casefold() for x in column.labels if x})
+    return 0

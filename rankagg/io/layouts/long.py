@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankagg.arrays import Ints
+from rankagg.arrays import Floats, Ints
 from rankagg.io.ballots import Marks
 from rankagg.io.cells import Column
 from rankagg.io.layouts import roles
-from rankagg.io.layouts.grids import SAMPLE, joined_names, may_name
 from rankagg.io.layouts.values import (
+    SAMPLE,
     count_column,
     holds_votes,
     in_words,
@@ -22,6 +22,8 @@ from rankagg.io.names import quoted, unguarded
 from rankagg.io.settings import Settings
 from rankagg.io.tables import Table, listing
 
+_VALUE = roles.RANK | roles.RATING | {"value"}
+
 
 class LongColumns(NamedTuple):
     """Several columns may name a voter or an item together."""
@@ -33,34 +35,33 @@ class LongColumns(NamedTuple):
 
 def long_columns(table: Table, settings: Settings) -> LongColumns | None:
     """The columns of voter, item and value, if the table has such."""
-    named = [c for c in roles.having(roles.VOTER, table.columns) if c.words != ["timestamp"]]
-    voters = table.select(settings.voter_column) or named[:1]
+    voters = table.select(settings.voter_column)
     items = table.select(settings.item_column) or roles.having(roles.ITEM, table.columns)[:1]
-    rest = [column for column in table.columns if column not in voters + items]
-    rest = [c for c in rest if c not in table.find(roles.COUNT | roles.ERROR)]
-    rest = [column for column in rest if column not in table.select(settings.error_column)]
+    named = [c for c in roles.having(roles.VOTER, table.columns) if c.words != ["timestamp"]]
+    if items and len(named) > 1:  # Two voters may share a name, but not an id.
+        named = [max(named, key=lambda column: len(column.compact().labels))]
+    voters = voters or named[:1]
+    extras = table.find(roles.COUNT | roles.ERROR) + table.select(settings.error_column)
+    rest = table.besides(voters + items + extras)
     values = [c for c in rest if holds_votes(c, settings) and not roles.is_detail(c)]
     if len(values) > 1:
-        values = roles.having(roles.RANK | roles.RATING | {"value"}, values) or values
+        values = roles.having(_VALUE, values) or values
     if settings.value_column:
         values = [table.column(settings.value_column)]
-    texts = [column for column in rest if column not in values and not column.numeric]
+    texts = [column for column in rest if not column.numeric and column not in values[:1]]
     if len(values) == len(texts) == 1 and _repeats(texts[0]):
         if voters and not items and _repeats(voters[0]):
             items = texts
         elif items and not voters and _repeats(items[0]):
             voters = texts
+    asked = settings.layout or settings.value_column
     if voters and items and len(values) == 1:
-        return LongColumns(voters, items, values[0])
-    if (
-        settings.layout
-        or settings.value_column
-        or (voters and items and values and _repeats(items[0]))
-    ):
-        lacking = (
-            "--voter-column" if not voters else "--item-column" if not items else "--value-column"
-        )
-        raise table.refuse(f"choose the {lacking} from {listing(table.columns)}")
+        likely = _VALUE.intersection(values[0].words) or not voters[0].numeric
+        if asked or likely or settings.voter_column or _repeats(items[0]):
+            return LongColumns(voters, items, values[0])
+    if asked or (voters and items and values and _repeats(items[0])):
+        lacking = "voter" if not voters else "item" if not items else "value"
+        raise table.refuse(f"choose the --{lacking}-column from {listing(table.columns)}")
     return None
 
 
@@ -101,7 +102,7 @@ def read_long(table: Table, columns: LongColumns, settings: Settings) -> tuple[M
         owners=owners,
         unit="row",
         unread=cast.unread,
-        voters=voters if may_name(columns.voters, settings) else None,
+        voters=voters if roles.may_name(columns.voters, settings.name_voters) else None,
         about={
             "description": f"{in_words(kind)} in {quoted(columns.value.name)}, "
             f"with a row for each {quoted(who.name)} and {quoted(what.name)}",
@@ -119,11 +120,11 @@ def _repeats(column: Column) -> bool:
 def _joined(table: Table, columns: list[Column]) -> Column:
     if len(columns) == 1:
         return columns[0].compact()
-    joined = Column.of(joined_names(table, columns))
+    joined = Column.of(table.joined(columns))
     return Column(joined.labels, joined.codes, " / ".join(column.name for column in columns))
 
 
-def _first_ballots(voter: Ints, value: Ints) -> Ints:
+def _first_ballots(voter: Ints, value: Floats) -> Floats:
     """The lowest values of the first voters, as voters x values."""
     early = np.flatnonzero(voter < SAMPLE)
     early = early[np.lexsort((value[early], voter[early]))]

@@ -22,6 +22,7 @@ ITEM = ELECTED | _words(
     "player team model system method film movie song book game wine product project proposal "
     "applicant university document doc"
 )
+CONTEST = _words("contest race office question election event query topic")
 COUNT = _words(
     "count counts weight weights votes voters ballots frequency freq multiplicity ballotcount "
     "votecount numvotes numvoters numballots numberofvotes numberofvoters numberofballots"
@@ -66,6 +67,12 @@ def is_numbered_voter(column: Column, role: Collection[str] = VOTER) -> bool:
     """Whether a column's name is like "J1", "Judge B" or "voter3_score"."""
     words = [word for word in column.words if word not in RANK | RATING]
     return len(words) == 2 and words[0] in role and (words[1].isdecimal() or len(words[1]) == 1)
+
+
+def may_name(columns: Sequence[Column], name_voters: bool | None) -> bool:
+    """Whether the voters in these columns may be shown: judges may, and email addresses never."""
+    allowed = len(having(JUDGE, columns)) == len(columns) if name_voters is None else name_voters
+    return bool(columns) and allowed and not any("@" in "".join(c.labels) for c in columns)
 
 
 def holds_emails(column: Column) -> bool:

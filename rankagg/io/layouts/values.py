@@ -15,6 +15,9 @@ from rankagg.io.settings import Settings
 from rankagg.io.tables import Table, listing
 from rankagg.profile import Kind
 
+SAMPLE = 2000
+"""The ballots that are looked at to tell ranks from ratings."""
+
 NO_VOTE = frozenset(
     [
         "undervote",

@@ -1,0 +1,100 @@
+"""Tables with a row for each item, and a column for each voter."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rankagg.io.ballots import Marks
+from rankagg.io.cells import Column
+from rankagg.io.layouts import roles
+from rankagg.io.layouts.grids import read_grid, with_errors
+from rankagg.io.layouts.values import in_words
+from rankagg.io.settings import Settings
+from rankagg.io.tables import Table, listing
+
+
+def read_down(table: Table, votes: list[Column], settings: Settings) -> tuple[Marks, list[Column]]:
+    """The marks, and the columns that were used."""
+    labels = table.select(settings.item_column) or _item_column(table, votes)
+    if not settings.columns:  # Here a column such as "Critic" is one voter, and not a list of them.
+        named = [
+            c for c in roles.having(roles.VOTER, table.columns) if c.numeric and len(c.words) == 1
+        ]
+        votes = sorted({*votes, *named}, key=lambda column: column.number)
+    votes, errors = with_errors(table, [c for c in votes if c not in labels], settings)
+    if not settings.columns:
+        votes = _surely_voters(table, votes)
+    unnamed = [c if roles.is_numbered_voter(c) else replace(c, named=False) for c in votes]
+    grid = read_grid(table, unnamed, errors, True, settings)
+    found = grid.best_first(grid.values.numbers, grid.errors)
+    found["ballot"] = np.array(grid.values.origin)[found["ballot"]]
+    description = f"{in_words(grid.kind)}, with items in rows"
+    marks = Marks(
+        items=_items(table, labels),
+        counts=np.ones(len(votes)),
+        rows=np.array([column.number for column in votes]),
+        unit="column",
+        voters=_voters(table, votes, grid.kind["kind"], settings),
+        about={"description": description, "grades": list(grid.values.grades)},
+        **found | grid.kind,
+    )
+    return marks, [*votes, *errors, *labels]
+
+
+def _item_column(table: Table, votes: Sequence[Column]) -> list[Column]:
+    texts = [column for column in table.besides(votes) if column.sample and not column.numeric]
+    found = roles.having(roles.ITEM, table.columns) or table.find({"name", "title"}) or texts
+    if not found:
+        raise table.refuse("say which column names the items with --item-column")
+    return found[:1]
+
+
+def _items(table: Table, labels: Sequence[Column]) -> list[str]:
+    names = table.joined(labels)
+    if "" in names:
+        raise table.refuse("the item has no name", names.index(""), labels[0])
+    if len(set(names)) < len(names):
+        first: dict[str, int] = {}
+        again = next(k for k, name in enumerate(names) if first.setdefault(name, k) != k)
+        problem = (
+            f"its item is also in row {table.rows[first[names[again]]]}. Name columns that tell "
+            "the rows apart with --item-column, or keep some rows with --where"
+        )
+        raise table.refuse(problem, again, labels[0])
+    return names
+
+
+def _voters(
+    table: Table, votes: Sequence[Column], kind: str, settings: Settings
+) -> list[str] | None:
+    names = [column.name for column in votes]
+    panel = kind == "ratings" and not roles.having(roles.ELECTED, table.columns)
+    public = panel or all(map(roles.is_numbered_voter, votes))
+    shown = public if settings.name_voters is None else settings.name_voters
+    return names if shown and len(set(names)) == len(names) and "@" not in "".join(names) else None
+
+
+def _surely_voters(table: Table, votes: list[Column]) -> list[Column]:
+    """The columns that are each one voter's opinion, if there is no doubt about them."""
+    if len(judges := list(filter(roles.is_numbered_voter, votes))) > 1:
+        votes = [
+            c
+            for c in votes
+            if c in judges or not (roles.STATISTIC | roles.RANK).intersection(c.words)
+        ]
+        if len(votes) == len(judges):
+            return judges
+    votes = [column for column in votes if "".join(column.words) not in roles.SUMMARY] or votes
+    ranks = [column for column in votes if roles.RANK.intersection(column.words)]
+    odd = [c for c in votes if (roles.STATISTIC | roles.ERROR).intersection(c.words)]
+    odd += ranks * (len(ranks) < len(votes))
+    odd += [column for column in votes if column not in judges] * (len(judges) > 1)
+    if len(votes) > 1 and odd:
+        private = roles.having(roles.ELECTED, table.columns)
+        doubtful = listing(list(dict.fromkeys(odd)), 3)
+        raise table.refuse(
+            f"{doubtful} may hold no ranks or ratings. Choose with --columns"
+            + ("" if private else f" from {listing(votes, 30)}")
+        )
+    return votes
