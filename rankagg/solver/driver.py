@@ -16,9 +16,6 @@ from rankagg.solver.part import TOLERANCE, Part, Steps
 
 METHODS = ("auto", "ilp", "heuristic")
 
-ROUND = 4_000_000
-"""The work, in about nanoseconds, that the proof and the evolution do between two exchanges."""
-
 
 @dataclass(frozen=True)
 class Solution:
@@ -99,51 +96,6 @@ def _search(part: Part, method: str, solver: Any, budget: Budget) -> Steps[None]
 
         yield from close_gap(part, None, solver, budget)
     elif method == "auto":
-        yield from _beside_evolution(part, _prove(part, solver, budget))
+        from rankagg.solver.proof import prove
 
-
-def _prove(part: Part, solver: Any, budget: Budget) -> Steps[None]:
-    from rankagg.solver import proof
-
-    rng = np.random.default_rng(0)
-    root = yield from proof.relax(part, rng)
-    if solver is None:
-        yield from proof.branch(root, rng)
-    else:
-        from rankagg.solver.closing import close_gap
-
-        yield from close_gap(part, root, solver, budget)
-
-
-def _beside_evolution(part: Part, proof: Steps[None]) -> Steps[None]:
-    """Run `proof` and, once it proves slow, the evolution on a second thread.
-
-    They exchange orders after fixed amounts of work, not of time, so the answer never depends
-    on which thread ran faster.
-    """
-    spent = 0.0
-    for work in proof:
-        yield work
-        if (spent := spent + work) > 3 * ROUND + 1000 * len(part.items) ** 2:
-            break
-    else:
-        return
-
-    from concurrent.futures import ThreadPoolExecutor
-
-    from rankagg.solver.evolution import Evolution
-
-    evolution = Evolution(part.scaled)
-    spent = ROUND
-    with ThreadPoolExecutor(1) as thread:
-        while True:
-            bred = thread.submit(evolution.advance, part.order, spent)
-            spent = 0.0
-            for work in proof:
-                yield work
-                if (spent := spent + work) > ROUND:
-                    break
-            else:
-                return
-            if (order := bred.result()) is not None:
-                part.offer(order)
+        yield from prove(part, solver, budget)

@@ -187,7 +187,7 @@ def _barred_in(part: Part, budget: Budget) -> Bools:
     for _ in range(60):
         if not budget.goes_on():
             break
-        root.step()
+        root.improve()
     return root.barred()
 
 

@@ -75,6 +75,11 @@ class Part:
         """A bound that reaches this leaves nothing to look for."""
         return min(self.cost * (1 - TOLERANCE), math.nextafter(self.ceiling, math.inf))
 
+    @property
+    def goal(self) -> float:
+        """A bound above this rounds up to `enough`."""
+        return self.rounded_up(self.enough) - self.unit
+
     def rounded_up(self, bound: float) -> float:
         """The least cost that an order could have, given a bound."""
         return math.ceil(bound / self.unit) * self.unit if self.unit else bound

@@ -1,120 +1,104 @@
-"""Closing the gap on one part: solve the relaxation, dive for an order, then branch."""
+"""Closing the gap on one part, with two cores once one proves slow.
 
+The threads exchange results after fixed amounts of work, not of time, so the answer never depends
+on which of them ran faster.
+"""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
 from itertools import count
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rankagg.arrays import Ints
+from rankagg.solver.budget import Budget
 from rankagg.solver.part import Part, Steps
 from rankagg.solver.relaxation import Relaxation
-import os
+from rankagg.solver.rounding import dive, relax
+from rankagg.solver.tree import Tree
 
-E = lambda k, d: float(os.environ.get(k, d))
-DG, DP, DGR, DN, DS = E("DG", 3), E("DP", 0.5), E("DGR", 1.2), E("DN", 0.1), E("DS", 0.9)
-BR, CONV, MINR = E("BR", 0), E("CONV", 0.2), E("MINR", 2)
-STATS = {"nodes": 0, "steps": 0}
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
+    from rankagg.solver.evolution import Evolution
 
-def relax(part: Part, rng: np.random.Generator) -> Steps[Relaxation]:
-    """Solve the relaxation, and use it to improve the order, until neither gains any more."""
-    root = Relaxation(part)
-    while True:
-        calm = 0
-        for step in count(1):
-            yield root.step()
-            part.prove(root.bound)
-            calm = calm + 1 if _has_converged(root, 0.1) else 0
-            if calm or step % 8 == 0:
-                yield from part.polish(root.rounded())
-            if calm == 2 or step == 60:
-                break
-        before = part.cost
-        yield from dive(root, rng)
-        if part.cost == before and _has_converged(root, 0.1):
-            return root
+ROUND = 10_000_000
+"""The work, in about nanoseconds, between two exchanges."""
 
 
-def dive(start: Relaxation, rng: np.random.Generator) -> Steps[None]:
-    """Push x away from 0, ever harder, until it is an order.
-
-    Where many orders are optimal, x is their blend and rounds badly. A gentle push makes each
-    region choose one of them while the relaxation keeps the choices consistent.
-    """
-    node, part = start.copy(), start.part
-    node.gamma = min(node.gamma, DG / node.scale)
-    push = 0.05
-    for _ in range(60):
-        if not len(node.fractional):
-            break
-        pairs, nudge = node.pairs, DN * rng.standard_normal(len(node.items))
-        pairs["x"] += push * (pairs["x"] + nudge[pairs["i"]] - nudge[pairs["j"]])
-        if push < DP:
-            push *= DGR
+def prove(part: Part, solver: Any, budget: Budget) -> Steps[None]:
+    """Relax, then branch or, given a `solver`, hand what is left to the integer program."""
+    rng, root = np.random.default_rng(0), Relaxation(part)
+    with _SecondCore(part) as second:
+        yield from second.evolve_during(relax(root, rng))
+        if solver is None:
+            yield from second.evolve_during(_branch(root, rng, second))
         else:
-            node.gamma *= DS
-        yield node.step(adapt=False)
-    part.offer(node.rounded())
-    yield from part.polish(node.rounded())
+            from rankagg.solver.closing import close_gap
+
+            yield from close_gap(part, root, solver, budget)
 
 
-def branch(root: Relaxation, rng: np.random.Generator) -> Steps[None]:
-    """Search depth first. Each node starts from its parent's prices."""
+def _branch(root: Relaxation, rng: np.random.Generator, second: "_SecondCore") -> Steps[None]:
     part = root.part
-    open_nodes = [(root.bound, root)]
-    for visited in count(1):
-        if not open_nodes:
-            break
-        part.prove(min(part.enough, *(bound for bound, _ in open_nodes)))
-        bound, node = open_nodes.pop()
-        STATS["nodes"] += 1
-        for step in range(1, 100):
-            if part.closes(bound):
-                break
-            yield node.step()
-            STATS["steps"] += 1
-            bound = max(bound, node.bound)
-            if step >= MINR and _has_converged(node, CONV):
-                break
-        if part.closes(bound):
-            continue
-        if not len(node.fractional):
-            part.offer(node.rounded())
-        elif visited.bit_count() == 1:
-            yield from dive(node, rng)
-        open_nodes += [(bound, child) for child in _children(node)]
-    part.prove(part.enough)
+    ours, theirs = Tree(root), Tree(root, empty=True)
+    for turn in count(1):
+        ours.take_from(theirs)
+        if second.is_free:
+            theirs.take_from(ours)
+        job = second.start(theirs.advance, ROUND) if theirs.nodes else None
+        for order in (ours.advance(ROUND), job and job.result()):
+            if order is not None:
+                part.offer(order)
+        part.prove(min(part.enough, ours.bound, theirs.bound))
+        yield ROUND
+        if turn.bit_count() == 1 and ours.nodes:
+            yield from dive(ours.nodes[-1].relaxation, rng)
 
 
-def _has_converged(node: Relaxation, share: float) -> bool:
-    """Whether the relaxation has little left to give, next to the gap that remains."""
-    return abs(node.estimate - node.bound) < share * (
-        node.part.enough - node.part.unit - node.bound
-    )
+class _SecondCore(ExitStack):
+    """Evolves orders until that has long stopped paying, and is then free for other work."""
 
+    def __init__(self, part: Part) -> None:
+        super().__init__()
+        self._part = part
+        self._spent = self._last_gain = 0.0
 
-def _children(node: Relaxation) -> list[Relaxation]:
-    """The node with one more pair forced each way, the likelier last."""
-    pairs, triangles = node.pairs, node.triangles
-    paid = np.abs(triangles["price"])
-    load = sum(np.bincount(triangles[side], paid, len(pairs)) for side in ("ij", "jk", "ik"))
-    frac = 1 - np.abs(pairs["x"])
-    n = len(node.items)
-    if BR == 0:
-        score = (frac + 1e-6) * (load + 1e-6 * node.scale)
-    elif BR == 1:
-        score = frac + 1e-6
-    elif BR == 2:
-        w = np.bincount(pairs["i"], frac * load, n) + np.bincount(pairs["j"], frac * load, n)
-        score = (frac + 1e-6) * (w[pairs["i"]] * w[pairs["j"]] + 1e-9)
-    elif BR == 3:
-        w = np.bincount(pairs["i"], frac, n) + np.bincount(pairs["j"], frac, n)
-        score = (frac + 1e-6) * (w[pairs["i"]] * w[pairs["j"]] + 1e-9)
-    elif BR == 4:
-        w = np.bincount(pairs["i"], frac * load, n) + np.bincount(pairs["j"], frac * load, n)
-        score = (frac + 1e-6) * (w[pairs["i"]] * w[pairs["j"]] * load**0.5 + 1e-9)
-    choice = np.argmax(np.where(pairs["side"], 0, score))
-    if pairs["side"][choice]:
-        return [node]
-    likelier = 1 if pairs["x"][choice] >= 0 else -1
-    other = node.copy()
-    node.pairs["side"][choice], other.pairs["side"][choice] = likelier, -likelier
-    return [other, node]
+    @property
+    def is_free(self) -> bool:
+        """Whether the evolution has been given up."""
+        return self._spent > 10 * self._last_gain + 3000 * len(self._part.items) ** 3
+
+    def start(self, job: Callable[..., Ints | None], *arguments: Any) -> "Future[Ints | None]":
+        """Run a job on the second thread."""
+        return self._thread.submit(job, *arguments)
+
+    def evolve_during(self, steps: Steps[None]) -> Steps[None]:
+        """Pass on the steps of the main thread."""
+        part, job, since = self._part, None, 0.0
+        for work in steps:
+            yield work
+            if (since := since + work) < ROUND:
+                continue
+            self._spent += since
+            if job and (order := job.result()) is not None and part.offer(order):
+                self._last_gain = self._spent
+            wanted = self._spent > 2000 * len(part.items) ** 2 and not self.is_free
+            job = self.start(self._evolution.advance, part.order, since) if wanted else None
+            since = 0.0
+        if job and (order := job.result()) is not None:
+            part.offer(order)
+
+    @cached_property
+    def _thread(self) -> "Executor":
+        from concurrent.futures import ThreadPoolExecutor
+
+        return self.enter_context(ThreadPoolExecutor(1))
+
+    @cached_property
+    def _evolution(self) -> "Evolution":
+        from rankagg.solver.evolution import Evolution
+
+        return Evolution(self._part.scaled)

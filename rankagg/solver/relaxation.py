@@ -16,22 +16,20 @@ from typing import Self
 import numpy as np
 
 from rankagg.arrays import Array, Bools, Floats, Ints
-from rankagg.solver import triangles as kernels
-from rankagg.solver.part import SLICE, TOLERANCE, Part
+from rankagg.jit import kernel
+from rankagg.solver.part import TOLERANCE, Part
+from rankagg.solver.pool import ONE, PAIR, TRIANGLE, renewed
+from rankagg.solver.prices import appraise, ascend
 
 MAX_UPSETS = 1_500_000
 """Past this many backward pairs, only the nearest become variables. The bound stays valid."""
 
-MAX_TRIANGLES = 5_000_000
-import os
-
-MV = int(os.environ.get("MV", 5))
-SW = int(os.environ.get("SW", 2))
-AD = float(os.environ.get("AD", 2))
+MAX_WORK = 10_000_000
+"""`improve` takes no further step after about this many nanoseconds."""
 
 
 class Relaxation:
-    """A fractional order and triangle prices, which each `step` improves.
+    """A fractional order, and prices on triangles.
 
     Attributes:
         pairs: The variables.
@@ -39,49 +37,60 @@ class Relaxation:
         bound: What the current prices prove about orders that obey the forced pairs.
         estimate: The cost of x, which meets `bound` as both converge.
         gamma: The size of a proximal step.
+        scale: The mean margin that the starting order goes against.
     """
 
     def __init__(self, part: Part) -> None:
         self.part = part
         self.labels = part.order
         self.items = part.items[part.order]
-        n = len(self.items)
         i, j = _backward_pairs(part.margin, self.items)
-        self.pairs = np.zeros(len(i), dtype=kernels.PAIR)
+        self.pairs = np.zeros(len(i), dtype=PAIR)
         self.pairs["i"], self.pairs["j"], self.pairs["x"] = i, j, -1
-        self.pairs["margin"] = part.margin[self.items[i], self.items[j]]
-        self.triangles = np.zeros(0, dtype=kernels.TRIANGLE)
+        self.pairs["margin"] = margins = part.margin[self.items[i], self.items[j]]
+        self.triangles = np.zeros(0, dtype=TRIANGLE)
         self.bound, self.estimate = 0.0, math.inf
-        self.scale = float(-self.pairs["margin"].mean())
+        self.scale = -float(margins.sum()) / len(i) if len(i) else 1.0
         self.gamma = 1 / self.scale
-        places = np.arange(n, dtype=np.int16)
-        self._table = np.sign(places - places[:, None]) * np.int16(kernels.ONE)
-        self._slots = np.zeros((n, n), dtype=np.int32)
+        self.scratch = self.new_scratch()
         self._cursor = 0
 
+    def new_scratch(self) -> tuple[Ints, Ints]:
+        """Space for the kernels. Copies share theirs, so each thread needs its own."""
+        places = np.arange(len(self.items), dtype=np.int16)
+        table = np.sign(places - places[:, None]) * np.int16(ONE)
+        return table, np.zeros(table.shape, dtype=np.int32)
+
     def copy(self) -> Self:
-        """A copy to force pairs in. It shares scratch space, so only one may step at a time."""
+        """A copy whose `pairs` may be changed."""
         twin = copy.copy(self)
-        twin.pairs, twin.triangles = _grown(self.pairs, 0), _grown(self.triangles, 0)
+        twin.pairs = self.pairs.view(np.uint8).copy().view(PAIR)  # Bytes copy faster than records.
         return twin
 
-    def step(self, adapt: bool = True) -> float:
-        """Add violated triangles, then improve x and the prices. Return the work done."""
-        work = self._renew()
-        size = len(self.pairs) + len(self.triangles)
-        z, x = np.empty((2, len(self.pairs)))
-        x_went = kernels.ascend.sized(20 * size)(
-            self.pairs, self.triangles, z, x, self.gamma, MV, SW
+    def improve(self, steps: int = 1, share: float = 0.0, *, adapt: bool = True) -> float:
+        """Take some steps, and return the work done.
+
+        They end early if the bound closes the gap or, after three, if x and the prices agree to
+        within `share` of it.
+        """
+        part, goal = self.part, self.part.goal
+        size = len(self.pairs) * (len(self.items) / 4 + 60) + 60 * len(self.triangles)
+        gap = max(part.cost - self.bound, part.unit, 1e-7 * self.scale)
+        limits = (
+            (0.05 / self.scale, max(100 / self.scale, 10 / gap)) if adapt else (self.gamma,) * 2
         )
-        self.bound, self.estimate, flow_went = kernels.appraise.sized(size)(
-            self.pairs, self.triangles, z
+        found = _improve.sized(steps * size)(
+            *(self.pairs, self.triangles, part.margin, self.items, *self.scratch, self._cursor),
+            *(self.gamma, *limits, steps, goal, share),
         )
-        if adapt and x_went and flow_went:  # Keep x and the prices moving at a like pace.
-            pace = AD * math.sqrt(x_went / flow_went) / self.gamma
-            gap = max(self.part.cost - self.bound, self.part.unit, 1e-7 * self.scale)
-            self.gamma *= min(max(pace, 0.1), 10) ** 0.15
-            self.gamma = min(max(self.gamma, 0.05 / self.scale), max(100 / self.scale, 10 / gap))
-        return work / 8 + 50 * size + 30_000
+        self.pairs, self.triangles, self._cursor, self.gamma, self.bound, self.estimate, work = (
+            found
+        )
+        return work + 20_000
+
+    def has_converged(self, share: float) -> bool:
+        """Whether x and the prices agree to within `share` of the gap that remains."""
+        return abs(self.estimate - self.bound) < share * (self.part.goal - self.bound)
 
     @property
     def fractional(self) -> Ints:
@@ -114,23 +123,38 @@ class Relaxation:
         rows = self.labels[np.column_stack([first["i"], first["j"], second["j"]])]
         return np.where(priced["price"][:, None] < 0, rows, rows[:, ::-1])
 
-    def _renew(self) -> int:
-        size = len(self.pairs) + len(self.triangles)
-        renamed = np.zeros(len(self.pairs), dtype=np.uint32)
-        active, priced = kernels.prune.sized(size)(self.pairs, self.triangles, renamed)
-        room = min(active, SLICE // 50, MAX_TRIANGLES - priced)
-        pairs = _grown(self.pairs[:active], 2 * room + 2)
-        triangles = _grown(self.triangles[:priced], room)
-        counts = np.array([active, priced, self._cursor + 1])
-        reach = np.zeros((len(self.items), 2), dtype=np.int32)
-        known = np.zeros(4 * len(triangles) + 1, dtype=np.int64)
-        work = kernels.separate.sized(active * len(self.items) / 4)(
-            *(pairs, triangles, counts, self.part.margin, self.items),
-            *(self._table, self._slots, reach, known, 20 * SLICE),
+
+@kernel
+def _improve(
+    pairs: Array,
+    triangles: Array,
+    margin: Floats,
+    items: Ints,
+    table: Ints,
+    slots: Ints,
+    cursor: int,
+    gamma: float,
+    least_gamma: float,
+    most_gamma: float,
+    steps: int,
+    goal: float,
+    share: float,
+) -> tuple[Array, Array, int, float, float, float, int]:
+    bound, estimate, work = 0.0, 0.0, 0
+    for step in range(steps):
+        pairs, triangles, cursor, scan = renewed(
+            pairs, triangles, margin, items, table, slots, cursor
         )
-        self.pairs, self.triangles = pairs[: counts[0]], triangles[: counts[1]]
-        self._cursor = int(counts[2])
-        return work
+        x_went = ascend(pairs, triangles, gamma)
+        bound, estimate, flow_went = appraise(pairs, triangles)
+        if x_went and flow_went:  # Keep x and the prices moving at a like pace.
+            gamma *= min(max(4 * x_went / flow_went / (gamma * gamma), 0.01), 100.0) ** 0.075
+            gamma = min(max(gamma, least_gamma), most_gamma)
+        work += scan + 30 * len(pairs) + 70 * len(triangles)
+        agree = step >= 2 and abs(estimate - bound) < share * (goal - bound)
+        if bound > goal or agree or work > MAX_WORK:
+            break
+    return pairs, triangles, cursor, float(gamma), float(bound), float(estimate), work
 
 
 def _backward_pairs(margin: Floats, items: Ints) -> tuple[Ints, ...]:
@@ -139,10 +163,3 @@ def _backward_pairs(margin: Floats, items: Ints) -> tuple[Ints, ...]:
     while np.count_nonzero(backward) > MAX_UPSETS:
         backward = np.tril(backward, reach := reach // 2)
     return np.nonzero(backward)
-
-
-def _grown(records: Array, room: int) -> Array:
-    """A copy with room for more. numpy copies bytes far faster than records."""
-    grown = np.empty(len(records) + room, dtype=records.dtype)
-    grown.view(np.uint8)[: records.nbytes] = records.view(np.uint8)
-    return grown

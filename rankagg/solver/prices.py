@@ -1,0 +1,98 @@
+"""Kernels that move x and the prices of the relaxation."""
+
+import numpy as np
+
+from rankagg.arrays import Array
+from rankagg.jit import kernel
+
+MOVES = 5
+"""Moves of the proximal centre between two renewals of the pool."""
+
+SWEEPS = 3
+"""Sweeps over the triangles between two moves."""
+
+FORCED = 1e30
+"""No step can bring a variable back from here."""
+
+
+@kernel
+def _clip(z: float) -> float:
+    return min(max(z, -1.0), 1.0)
+
+
+@kernel
+def ascend(pairs: Array, triangles: Array, gamma: float) -> float:
+    """Take proximal steps of size `gamma`. Return the squared distance that x went."""
+    x, z = np.zeros(len(pairs)), np.zeros(len(pairs))
+    for v, pair in enumerate(pairs):
+        x[v] = pair["x"]
+        z[v] = x[v] + gamma * (pair["margin"] - pair["flow"]) + FORCED * pair["side"]
+    for triangle in triangles:
+        triangle["price"] *= gamma
+    for _ in range(MOVES):
+        for _ in range(SWEEPS):
+            for triangle in triangles:
+                ij, jk, ik = triangle["ij"], triangle["jk"], triangle["ik"]
+                pushed = triangle["price"] + 0.5 * (_clip(z[ij]) + _clip(z[jk]) - _clip(z[ik]))
+                price = pushed - min(max(pushed, -0.5), 0.5)
+                step = price - triangle["price"]
+                triangle["price"] = price
+                z[ij] -= step
+                z[jk] -= step
+                z[ik] += step
+        for v in range(len(z)):
+            moved = _clip(z[v])
+            z[v] += moved - x[v]
+            x[v] = moved
+    for triangle in triangles:
+        triangle["price"] /= gamma
+    went = 0.0
+    for v, pair in enumerate(pairs):
+        went += (x[v] - pair["x"]) * (x[v] - pair["x"])
+        pair["x"] = x[v]
+    return went
+
+
+@kernel
+def appraise(pairs: Array, triangles: Array) -> tuple[float, float, float]:
+    """Sum the flows afresh from the prices.
+
+    Returns the bound that they prove, less its worst rounding error; the cost of x; and the
+    squared distance that the flows went.
+    """
+    flow = np.zeros(len(pairs))
+    paid = 0.0
+    for triangle in triangles:
+        flow[triangle["ij"]] += triangle["price"]
+        flow[triangle["jk"]] += triangle["price"]
+        flow[triangle["ik"]] -= triangle["price"]
+        paid += abs(triangle["price"])
+    total = cost = went = 0.0
+    for v, pair in enumerate(pairs):
+        went += (flow[v] - pair["flow"]) * (flow[v] - pair["flow"])
+        pair["flow"] = flow[v]
+        kept, turned = max(-pair["margin"], 0.0), max(pair["margin"], 0.0)
+        cost += (kept * (1 + pair["x"]) + turned * (1 - pair["x"])) / 2
+        kept, turned = kept + flow[v] / 2, turned - flow[v] / 2
+        total += kept if pair["side"] > 0 else turned if pair["side"] < 0 else min(kept, turned)
+    rounding = 2.0**-52 * (len(triangles) + len(pairs)) * (abs(total) + paid)
+    return total - paid / 2 - rounding, cost, went
+
+
+@kernel
+def most_contested(pairs: Array, triangles: Array, n: int) -> int:
+    """The pair to branch on: undecided, dear, and between items with many such pairs; or -1."""
+    load, stake = np.zeros(len(pairs)), np.zeros(n)
+    for triangle in triangles:
+        for v in (triangle["ij"], triangle["jk"], triangle["ik"]):
+            load[v] += abs(triangle["price"])
+    for v, pair in enumerate(pairs):
+        load[v] *= 1 + 1e-9 - pair["x"] * pair["x"]
+        stake[pair["i"]] += load[v]
+        stake[pair["j"]] += load[v]
+    choice, best = -1, -1.0
+    for v, pair in enumerate(pairs):
+        score = load[v] * stake[pair["i"]] * stake[pair["j"]]
+        if score > best and not pair["side"]:
+            choice, best = v, score
+    return choice

@@ -1,0 +1,52 @@
+"""From the relaxation to good orders."""
+
+from itertools import count
+
+import numpy as np
+
+from rankagg.solver.part import Steps
+from rankagg.solver.relaxation import Relaxation
+
+CONVERGED = 0.1
+
+
+def relax(root: Relaxation, rng: np.random.Generator) -> Steps[None]:
+    """Solve the relaxation, and use it to improve the order, until neither gains any more."""
+    part = root.part
+    while True:
+        calm = 0
+        for turn in count(1):
+            yield root.improve(3)
+            part.prove(root.bound)
+            calm = calm + 1 if root.has_converged(CONVERGED) else 0
+            if calm or turn % 4 == 0:
+                yield from part.polish(root.rounded())
+            if calm == 2 or turn == 40:
+                break
+        before = part.cost
+        yield from dive(root, rng)
+        if part.cost == before and root.has_converged(CONVERGED):
+            return
+
+
+def dive(start: Relaxation, rng: np.random.Generator) -> Steps[None]:
+    """Push x away from 0, ever harder, until it is an order.
+
+    Where many orders are optimal, x is their blend and rounds badly. A gentle push makes each
+    region choose one of them while the relaxation keeps the choices consistent.
+    """
+    node, part = start.copy(), start.part
+    node.gamma = min(node.gamma, 3 / node.scale)
+    push = 0.05
+    for _ in range(60):
+        if not len(node.fractional):
+            break
+        pairs, nudge = node.pairs, 0.1 * rng.standard_normal(len(node.items))
+        pairs["x"] += push * (pairs["x"] + nudge[pairs["i"]] - nudge[pairs["j"]])
+        if push < 0.5:
+            push *= 1.2
+        else:
+            node.gamma *= 0.9
+        yield node.improve(adapt=False)
+    part.offer(node.rounded())
+    yield from part.polish(node.rounded())
