@@ -161,8 +161,9 @@ class _Audit:
     def skipped_ranks(self) -> None:
         """Ties may be ranked as 1, 2, 2, 3 or 1, 2, 2, 4 or 1, 2.5, 2.5, 4 with nothing skipped."""
         ballot, value = self.marks.ballot, self.marks.value
-        opens = np.diff(ballot, prepend=-1) != 0
-        step = np.where(opens, value, np.diff(value, prepend=0))
+        opens, step = np.ones(len(value), dtype=bool), value.copy()
+        opens[1:] = ballot[1:] != ballot[:-1]
+        step[1:] -= value[:-1] * ~opens[1:]
         least = 2 if self.settings.skipped == "truncate-two" else 1
         if (faulty := step >= 1 + least).any() and not self.marks.places:
             firsts = np.flatnonzero(opens | (step != 0))
@@ -221,11 +222,9 @@ class _Audit:
             if opens.all():
                 return again
             group = np.cumsum(np.append(True, opens))
-        key = group * (width := len(marks.items) + 1) + (marks.item - OVERVOTE)
-        ascending = np.sort(key)  # Far quicker than argsort, which only faulty ballots need.
-        faulty = np.zeros(group.max(initial=0) + 1, dtype=bool)
-        faulty[ascending[1:][ascending[1:] == ascending[:-1]] // width] = True
-        among = np.flatnonzero(faulty[group])
+        key = group * (len(marks.items) + 1) + (marks.item - OVERVOTE)
+        slots = key % (4 * len(key) + 1)  # Only marks that share a slot need sorting.
+        among = np.flatnonzero(np.bincount(slots)[slots] > 1)
         order = among[np.argsort(key[among], kind="stable")]
         again[order[1:]] = np.diff(key[order]) == 0
         return again

@@ -9,7 +9,7 @@ from rankagg.io.names import check_declared, tidy
 from rankagg.io.numbered import COUNT, match_all, numbered_lines, numbered_marks
 
 _PLACE = r"(?:\d{1,18}+(?:=\d{1,18}+)*+|-)"
-_BALLOT = rf"(?:\([^)]*\)\s*)?({COUNT})((?:\s++{_PLACE})*+)"
+_BALLOT = rf"(?:\([^)\n]*\) *)?({COUNT})((?: ++{_PLACE})*+)"
 _QUOTED = r'"(?:[^"]|"")*+"'
 
 

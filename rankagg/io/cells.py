@@ -153,11 +153,13 @@ def distinct_rows(columns: Sequence[Column]) -> tuple[Ints, Ints]:
 def words_of(name: str) -> list[str]:
     """The words and numbers in a name.
 
-    >>> words_of("Judge3_totalScore")
-    ['judge', '3', 'total', 'score']
+    >>> words_of("Judge3_totalScore"), words_of("Voter's e-mail")
+    (['judge', '3', 'total', 'score'], ['voter', 'email'])
     """
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
-    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
+    return re.findall(
+        r"[^\W\d_]+|\d+", re.sub(r"(?<=\be)-(?=mail)|['\u2019]s\b", "", spaced.casefold())
+    )
 
 
 def is_number_like(text: str) -> bool:

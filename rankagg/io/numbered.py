@@ -1,7 +1,8 @@
 """Lines that hold a count and an order of numbered items, as PrefLib and BLT files do."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,23 +19,22 @@ _OPEN, _CLOSE, _END = -1, -2, -3
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:
     """The lines that are not empty, stripped, each with its number."""
-    lines = map(str.strip, text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
-    return [line for line in enumerate(lines, 1) if line[1]]
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return list(filter(itemgetter(1), enumerate(map(str.strip, text.split("\n")), 1)))
 
 
 def match_all(
-    pattern: str, lines: Iterable[tuple[int, str]], example: str
+    pattern: str, lines: Sequence[tuple[int, str]], example: str
 ) -> tuple[list[int], list[str], list[str]]:
     """The lines' numbers, and the count and the order that `pattern` finds in each."""
-    match = re.compile(pattern, re.ASCII).fullmatch
-    numbers, counts, orders = [], [], []
-    for number, line in lines:
-        if not (found := match(line)):
-            raise InputError(f"line {number}: expected a ballot such as '{example}'")
-        numbers.append(number)
-        counts.append(found[1])
-        orders.append(found[2])
-    return numbers, counts, orders
+    ballot = re.compile(f"^(?:{pattern})$", re.ASCII | re.MULTILINE)
+    found = ballot.findall("\n".join(map(itemgetter(1), lines)).replace("\t", " "))
+    if len(found) < len(lines):
+        number = next(n for n, line in lines if not ballot.match(line.replace("\t", " ")))
+        raise InputError(f"line {number}: expected a ballot such as '{example}'")
+    first, second = itemgetter(0), itemgetter(1)
+    return list(map(first, lines)), list(map(first, found)), list(map(second, found))
 
 
 def numbered_marks(
@@ -50,8 +50,11 @@ def numbered_marks(
         text = text.replace(symbol, f" {token} ")
     tokens = np.fromstring(text, dtype=np.int64, sep=" ")
     named, ends = tokens >= 0, tokens == _END
-    inside = np.cumsum((tokens == _OPEN).astype(np.int8) - (tokens == _CLOSE), dtype=np.int8)
-    place = np.cumsum((tokens == _OPEN) | (named & (inside == 0)))
+    opens = named
+    if "-1" in text:
+        inside = np.cumsum((tokens == _OPEN).astype(np.int8) - (tokens == _CLOSE), dtype=np.int8)
+        opens = (tokens == _OPEN) | (named & (inside == 0))
+    place = np.cumsum(opens)
     ballot, number = np.cumsum(ends)[named], tokens[named]
     declared = np.array([*sorted(names), np.iinfo(np.int64).max])
     item = np.searchsorted(declared, number)
@@ -59,11 +62,11 @@ def numbered_marks(
         k = unknown.argmax()
         raise InputError(f"line {lines[ballot[k]]}: the file declares no item number {number[k]}")
     return Marks(
-        items=apart(names[number] for number in sorted(names)),
+        items=apart(map(names.__getitem__, sorted(names))),
         ballot=ballot,
         item=item,
         value=(place[named] - np.append(0, place[ends])[ballot]).astype(float),
-        counts=np.array(counts, dtype=float),
+        counts=np.fromiter(map(float, counts), float, len(counts)),
         rows=np.array(lines, dtype=np.intp),
         about=about,
     )

@@ -14,9 +14,10 @@ from rankagg.io.numbered import COUNT, match_all, numbered_lines, numbered_marks
 from rankagg.profile import Profile
 from rankagg.result import plain
 
-_NUMBER = r"\s*+\d{1,18}+\s*+"
-_PLACE = rf"(?:{_NUMBER}|\s*+\{{(?:{_NUMBER}(?:,{_NUMBER})*+|\s*+)\}}\s*+)"
-_ORDER = rf"((?:{_PLACE}(?:,{_PLACE})*+)?),*"
+_NUMBER = r" *+\d{1,18}+ *+"
+_PLACE = rf"(?:{_NUMBER}| *+\{{(?:{_NUMBER}(?:,{_NUMBER})*+| *+)\}} *+)"
+_PLAIN = r" ?(?:\d{1,18}+,)*+\d{1,18}+$"  # The usual order, which is quicker to match.
+_ORDER = rf"({_PLAIN}|(?:{_PLACE}(?:,{_PLACE})*+)?),*"
 
 
 def parse(text: str) -> Marks:
@@ -24,8 +25,7 @@ def parse(text: str) -> Marks:
     lines = numbered_lines(text)
     if lines and re.fullmatch(r"[0-9]{1,18},*", lines[0][1]):
         return _parse_legacy(lines)
-    pairs = (line[1:].partition(":") for _, line in lines if line[0] == "#")
-    header = {" ".join(key.upper().split()): value.strip() for key, _, value in pairs}
+    header = "\n".join([line for _, line in lines if line[0] == "#"])
     names = _numbered(header, "ALTERNATIVE NAME")
     declared = _whole(header, "NUMBER ALTERNATIVES") or len(names)
     check_declared(declared, "NUMBER ALTERNATIVES")
@@ -33,15 +33,15 @@ def parse(text: str) -> Marks:
         raise InputError("it has no line '# NUMBER ALTERNATIVES: n', so it is not a PrefLib file")
     if names and len(names) != declared:
         raise InputError(f"NUMBER ALTERNATIVES is {declared}, but {len(names)} have a name")
-    body = (line for line in lines if line[1][0] != "#")
+    body = [line for line in lines if line[1][0] != "#"]
     marks = numbered_marks(
         names or {k: str(k) for k in range(1, declared + 1)},
-        *match_all(rf"({COUNT})\s*:{_ORDER}", body, "12: 3,{1,4},2"),
-        {"description": "PrefLib orders", "title": header.get("TITLE")},
+        *match_all(rf"({COUNT}) *:{_ORDER}", body, "12: 3,{1,4},2"),
+        {"description": "PrefLib orders", "title": _field(header, "TITLE")},
     )
     _check_total(marks, _whole(header, "NUMBER VOTERS"))
     categories = _numbered(header, "CATEGORY NAME")
-    if categories or header.get("DATA TYPE", "").lower() == "cat":
+    if categories or _field(header, "DATA TYPE").lower() == "cat":
         return _as_ratings(marks, [categories[k] for k in sorted(categories)])
     return marks
 
@@ -109,19 +109,24 @@ def _parse_legacy(lines: list[tuple[int, str]]) -> Marks:
     number, line = lines[declared + 1]
     if not (totals := re.fullmatch(rf"{_NUMBER},({_NUMBER}),{_NUMBER},*", line, re.ASCII)):
         raise InputError(f"line {number}: expected the totals of voters, votes and orders")
-    body = match_all(rf"({COUNT})\s*(?:,|$){_ORDER}", lines[declared + 2 :], "12,3,{1,4},2")
+    body = match_all(rf"({COUNT}) *(?:,|$){_ORDER}", lines[declared + 2 :], "12,3,{1,4},2")
     marks = numbered_marks(names, *body, {"description": "PrefLib orders, in the legacy format"})
     _check_total(marks, int(totals[1]))
     return marks
 
 
-def _numbered(header: dict[str, str], prefix: str) -> dict[int, str]:
-    found = ((re.fullmatch(prefix + r" ([0-9]{1,18})", key), name) for key, name in header.items())
-    return {int(key[1]): name or key[1] for key, name in found if key}
+def _field(header: str, key: str) -> str:
+    found = re.search(f"(?im)^# *{key} *:(.*)", header)
+    return found[1].strip() if found else ""
 
 
-def _whole(header: dict[str, str], key: str) -> int | None:
-    return int(header[key]) if re.fullmatch("[0-9]{1,30}", header.get(key, "")) else None
+def _numbered(header: str, key: str) -> dict[int, str]:
+    found = re.findall(rf"(?im)^# *{key} +([0-9]{{1,18}}) *:[ \t]*(.*)", header)
+    return {int(number): name or number for number, name in found}
+
+
+def _whole(header: str, key: str) -> int | None:
+    return int(value) if re.fullmatch("[0-9]{1,30}", value := _field(header, key)) else None
 
 
 def _check_total(marks: Marks, declared: int | None) -> None:

@@ -221,3 +221,8 @@ def test_a_column_that_may_or_may_not_vote_is_not_guessed(read, text):
 def test_voters_who_share_a_name_are_told_apart_by_id(read):
     profile = read("voter name,voter id,item,rank\nZed,1,a,1\nZed,2,b,1\n")
     assert orders(profile) == {"a": 1, "b": 1}
+
+
+def test_a_letter_is_part_of_a_name(read):
+    assert read("Candidate D,Candidate E\n2,1\n").items == ("Candidate D", "Candidate E")
+    assert read("entry,Judge D,Judge E\nx,7,8.5\n").voters == ("Judge D", "Judge E")

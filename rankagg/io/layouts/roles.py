@@ -13,7 +13,7 @@ def _words(text: str) -> frozenset[str]:
 JUDGE = _words("judge juror rater reviewer critic referee site source benchmark task criterion j")
 """Those whose names are public."""
 VOTER = JUDGE | _words(
-    "voter ballot respondent response participant user username member email mail timestamp cvr"
+    "voter ballot respondent response participant user username member email timestamp cvr"
 )
 ELECTED = _words("candidate alternative option nominee")
 """Items whose voters are private, even where they give ratings."""
@@ -43,7 +43,7 @@ STATISTIC = SUMMARY | _words(
 )
 """Numbers beside an item that are no one's opinion of it."""
 
-_LABEL = _words("id name number no code address e")
+_LABEL = _words("id name number no code address")
 _ORDINALS = words_of("first second third fourth fifth sixth seventh eighth ninth tenth")
 _SUFFIXES = _words("st nd rd th")
 
@@ -59,8 +59,7 @@ def having(role: Collection[str], columns: Sequence[Column]) -> list[Column]:
 
 def is_detail(column: Column) -> bool:
     """Whether a column is about the ballot or its voter."""
-    words = [word for word in column.words if word not in ("e", "s")]
-    return words not in ([], ["j"]) and (DETAIL | VOTER).issuperset(words)
+    return column.words not in ([], ["j"]) and (DETAIL | VOTER).issuperset(column.words)
 
 
 def is_numbered_voter(column: Column, role: Collection[str] = VOTER) -> bool:
