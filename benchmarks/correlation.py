@@ -88,7 +88,7 @@ def smooth():
 
 def matrices():
     table("pandas")
-    for rows, columns in ((200, 200), (2000, 20), (100_000, 6)):
+    for rows, columns in ((200, 200), (500, 5), (2000, 20), (100_000, 6)):
         for ties in ("none", "many"):
             frame = pd.DataFrame(related(rows, columns, ties).T)
             ours, peer = partial(ra.tau_matrix, frame), partial(frame.corr, "kendall")

@@ -29,39 +29,41 @@ class Ladder:
     Attributes:
         order: The item on each rung.
         below: For each rung, how many items are clearly lower. They hold the first rungs.
+        compiled: Whether there are enough items to use the kernels.
     """
 
     order: Ints
     below: Ints
+    compiled: bool
 
     @classmethod
     def of(cls, values: Array, width: float = 0.0) -> Self:
         """Sort the values. With a width, they must be finite floats."""
-        n = len(values)
-        below = np.empty(n, dtype=np.uint32)
-        if worth_sweeping(n):
+        below = np.empty(len(values), dtype=np.uint32)
+        if compiled := worth_sweeping(len(values)):
             order, keys = radix_sort(values)
+            _run_starts.compiled(keys, below)
         else:
             order = values.argsort().astype(np.uint32)
-            keys = values[order].searchsorted(values[order])
+            below[:] = (ascending := values[order]).searchsorted(ascending)
         if width:
-            _reach.sized(n)(values[order], width, below)
-        else:
-            _run_starts.sized(n / 4)(keys, below)
-        return cls(order, below)
+            (_reach.compiled if compiled else _reach)(values[order], width, below)
+        return cls(order, below, compiled)
 
     @cached_property
     def rung(self) -> Ints:
         """The rung of each item."""
-        rung = np.empty_like(self.order)
-        _invert.sized(len(rung) / 4)(self.order, rung)
+        if not self.compiled:
+            return self.order.argsort().astype(np.uint32)
+        _invert.compiled(self.order, rung := np.empty_like(self.order))
         return rung
 
     @cached_property
     def up_to(self) -> Ints:
-        """For each rung, how many items are not clearly higher."""
-        up_to = np.zeros_like(self.below)
-        _mirror.sized(len(up_to) / 2)(self.below, up_to)
+        """For each rung k, how many items are not clearly higher: those with at most k below."""
+        if not self.compiled:
+            return self.below.searchsorted(np.arange(len(self.below)), "right").astype(np.uint32)
+        _mirror.compiled(self.below, up_to := np.zeros_like(self.below))
         return up_to
 
     @cached_property
@@ -71,8 +73,9 @@ class Ladder:
 
     def lower_and_higher(self) -> tuple[Ints, Ints]:
         """For each item, how many are clearly lower, and how many are clearly higher."""
-        below, up_to = self.below[self.rung], self.up_to[self.rung]
-        return below.astype(np.int64), len(below) - up_to.astype(np.int64)
+        take = _gathered if self.compiled else np.take
+        below, up_to = take(self.below, self.rung), take(self.up_to, self.rung)
+        return below.view(np.int32), len(below) - up_to.view(np.int32)
 
     def against(self, other: "Ladder") -> tuple[Ints, Ints]:
         """For each rung: of the items lower here, how many are lower in `other`, and higher."""
@@ -152,7 +155,6 @@ def _reach(ascending: Array, width: float, below: Ints) -> None:
 
 @kernel
 def _mirror(below: Ints, up_to: Ints) -> None:
-    """The rungs that are not clearly above rung k are those with at most k clearly below."""
     for k in range(len(below)):
         up_to[below[k]] = k + 1
     most = 0
@@ -196,8 +198,8 @@ def _sweep(
                     tree[node + np.uint64(sibling)] += np.uint32(sibling) > branch
             entered += one
         floor, ceiling = np.uint64(floors[k]), np.uint64(ceilings[k])
-        under = _ones(leaves[floor >> bits] & ((one << (floor & last)) - one))
-        not_over = _ones(leaves[ceiling >> bits] & ((one << (ceiling & last)) - one))
+        under = ones(leaves[floor >> bits] & ((one << (floor & last)) - one))
+        not_over = ones(leaves[ceiling >> bits] & ((one << (ceiling & last)) - one))
         for level in range(len(starts)):
             floor >>= bits
             ceiling >>= bits
@@ -207,7 +209,7 @@ def _sweep(
 
 
 @kernel
-def _ones(word: np.uint64) -> np.uint64:
+def ones(word: np.uint64) -> np.uint64:
     """The bits that are set. The compiler knows this idiom, and makes it one instruction."""
     twos, fours = np.uint64(0x5555_5555_5555_5555), np.uint64(0x3333_3333_3333_3333)
     word -= word >> np.uint64(1) & twos

@@ -133,7 +133,7 @@ def tau_test(
         draws = None if method == "exact" else (9999 if n <= 200 else 999)
         draws = draws if draws is None or resamples is None else resamples
         pvalue = _pvalue(*_permutation_tails(a, b, sums, draws, rng), alternative)
-    x, y = x.take(np.arange(n)), y.take(np.arange(n))  # The caller may change the arrays.
+    x, y = x.copy(), y.copy()  # The caller may change the arrays.
     later = partial(interval, x, y, (x_g, y_g), statistic, variant, losses, level, rng)
     return TauTest(statistic, pvalue, method, n, level, later)
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from rankagg.arrays import Bools, Floats
+from rankagg.arrays import Floats
 from rankagg.correlation.coefficients import check_bounded, coefficient, tau_of, warned
-from rankagg.correlation.scores import Scores, aligned, in_step
-from rankagg.correlation.sides import Side, bands
+from rankagg.correlation.products import SMALL, inner_products
+from rankagg.correlation.scores import EXACT, Scores, aligned, in_step
+from rankagg.correlation.sides import Side
 from rankagg.correlation.sums import EXPAND_FROM, pair_sums, row_sums
 from rankagg.errors import InputError, TooLargeError, check_choice
 from rankagg.gfunctions import Difference, G, GLike, Sign, as_g
@@ -68,7 +69,7 @@ def matrix_of(columns: list[Scores], g: G, variant: str = "b", losses: bool = Fa
             sums = np.array([row_sums(side) for side in prepared])
             return _cosines(products := sums @ sums.T, products.diagonal()[:, None])
         if _few_rows(prepared, n, k, complete):
-            products, squares = _products(prepared, present)
+            products, squares = inner_products(prepared, present)
             if variant == "b":
                 return _cosines(products, squares)
             shared = present.astype(float) @ present.T
@@ -113,41 +114,13 @@ def kendall_w(profile: Any, missing: str | None = None) -> float:
 
 def _few_rows(sides: list[Side], n: int, k: int, complete: bool) -> bool:
     """Whether one product of all the pair vectors beats taking the columns two by two."""
-    if all(side.width is not None for side in sides if len(side)):
-        return n * n * k < 3e7 or n * (k + 100) < (1500 if complete else 3000) * k
+    if all(isinstance(side.g, Sign) for side in sides):
+        return n * (k + 27) < (10_000 if complete else 20_000) * k
+    if all(side.width is not None for side in sides):
+        return n * n * k < SMALL
     if isinstance(sides[0].g, Difference):
         return n < 200
     return n < EXPAND_FROM or (sides[0].g.uses_errors and k > 20)
-
-
-def _products(sides: list[Side], present: Bools) -> tuple[Floats, Floats]:
-    """The pair vectors' inner products, and the square of each over each other's items."""
-    (k, n), complete = present.shape, present.all()
-    by_sign = all(isinstance(side.g, Sign) for side in sides)
-    products, squares = np.zeros((k, k)), np.zeros((k, k))
-    seen = np.pad(np.cumsum(present, axis=1), ((0, 0), (1, 0)))
-    if by_sign:
-        ranks = np.full((n, k), np.nan, dtype=np.float32)
-        for column, side, given in zip(ranks.T, sides, present, strict=True):
-            column[given] = side.direction * np.sort(side.values).searchsorted(side.values)
-    for rows in bands(n, min(k, 32)):
-        rest = slice(rows.start, n)
-        upper = ~np.tri(rows.stop - rows.start, n - rows.start, dtype=bool)
-        if by_sign:
-            i, j = np.array(upper.nonzero()) + rows.start
-            gaps = ranks[i] - ranks[j]
-            block, known = np.subtract(gaps > 0, gaps < 0, dtype=np.float32), gaps == gaps
-        else:
-            known = present[:, rows, None] & present[:, None, rest]
-            block = np.zeros(known.shape)
-            for side, before, part, given in zip(sides, seen, block, known, strict=True):
-                own = slice(before[rows.start], before[rows.stop])
-                part[given] = side.evidence(own, slice(own.start, None)).ravel()
-            block, known = block[:, upper].T, known[:, upper].T
-        products += block.T @ block
-        if not complete:
-            squares += (block * block).T @ known.astype(block.dtype)
-    return products, products.diagonal()[:, None] if complete else squares
 
 
 def _cosines(products: Floats, squares: Floats) -> Floats:
@@ -157,29 +130,36 @@ def _cosines(products: Floats, squares: Floats) -> Floats:
     return taus
 
 
-def _columns(table: Any) -> tuple[list[Any], list[Scores]]:
-    names: list[Any] = []
+def _columns(table: Any) -> tuple[Any, list[Scores]]:
+    """The names, if the table is a frame, and the columns in step."""
     if isinstance(table, Profile):
         rows, up = table.table(), table.higher_is_better
         noise = [None] * len(rows) if table.errors is None else table.table(table.errors)
-        return names, [Scores.of(*p, higher_is_better=up) for p in zip(rows, noise, strict=True)]
-    if hasattr(table, "columns"):
-        import narwhals
-
-        distinct(table.columns, "column")
-        frame = narwhals.from_native(table, eager_only=True)
-        kinds = frame.schema.items()
-        names = [name for name, kind in kinds if kind.is_numeric() or kind == narwhals.Boolean]
-        data = [table[name] for name in names]
-    elif isinstance(table, Mapping):
-        data = list(table.values())
+        return None, [Scores.of(*p, higher_is_better=up) for p in zip(rows, noise, strict=True)]
+    names = None
+    if isinstance(table, Mapping):
+        columns = in_step([Scores.of(column) for column in table.values()])
+    elif hasattr(table, "columns"):
+        names, columns = _frame_columns(table)
     else:
         grid = table if isinstance(table, np.ndarray) else np.array(table, dtype=object)
-        data = [np.asanyarray(column).copy() for column in grid.T] if grid.ndim == 2 else []
-    columns = [Scores.of(column) for column in data]
+        columns = [Scores.of(column.copy()) for column in grid.T] if grid.ndim == 2 else []
     if not columns:
         raise InputError("expected a table of numbers, with a column for each rating")
-    return names, in_step(columns if isinstance(table, Mapping) else [c.take(...) for c in columns])
+    return names, columns
+
+
+def _frame_columns(frame: Any) -> tuple[Any, list[Scores]]:
+    if hasattr(frame, "index"):  # Taking a pandas frame apart can outlast the rest of the job.
+        grid = frame.to_numpy()
+        if grid.dtype.kind == "i" or (grid.dtype == float and not (np.abs(grid) >= EXACT).any()):
+            return frame.columns, list(map(Scores, np.ascontiguousarray(grid.T)))
+    import narwhals
+
+    distinct(frame.columns, "column")
+    kinds = narwhals.from_native(frame, eager_only=True).schema.items()
+    names = [name for name, kind in kinds if kind.is_numeric() or kind == narwhals.Boolean]
+    return names, [Scores(Scores.of(frame[name]).values) for name in names]
 
 
 def _noise(errors: Any, count: int) -> list[Floats]:
@@ -189,7 +169,7 @@ def _noise(errors: Any, count: int) -> list[Floats]:
     return [column.values for column in columns]
 
 
-def _like(frame: Any, names: list[Any], taus: Floats) -> Any:
+def _like(frame: Any, names: Any, taus: Floats) -> Any:
     """The matrix in the kind of frame that the table came in."""
     if hasattr(frame, "index"):
         return type(frame)(taus, index=names, columns=names)

@@ -113,7 +113,12 @@ class Scores:
         """Some of the items, without their labels."""
         errors = None if self.errors is None else self.errors[index]
         samples = None if self.samples is None else self.samples[index]
-        return replace(self, values=self.values[index], items=None, errors=errors, samples=samples)
+        up = self.higher_is_better
+        return type(self)(self.values[index], None, errors, up, samples, self.topics)
+
+    def copy(self) -> Self:
+        """Scores that share no values with the caller's array."""
+        return replace(self, values=self.values.copy())
 
     @property
     def present(self) -> Bools:

@@ -41,13 +41,19 @@ class Side:
         if isinstance(g, (Sign, Rank)):
             if values.dtype.kind == "O" or values.itemsize > 8:
                 values = np.unique(values, return_inverse=True)[1]
+            if isinstance(g, Rank) and len(values) > 20_000:  # The kernels find midranks faster.
+                lower, higher = Ladder.of(values).lower_and_higher()
+                return cls(g, (lower - higher + len(values) + 1) / 2, direction)
             return cls(g, g.prepare(values), direction)
-        values = _finite_floats(values, g, shift=g.shift_invariant or losses)
+        values = _floats(values, shift=g.shift_invariant or losses)
+        size = max(-values.min(initial=0), values.max(initial=0))
+        if size == np.inf:
+            raise InputError(f"g={g.name} needs finite values; sign and rank take any")
         if losses and len(values):
             values = values.max() - values if direction == 1 else values - values.min()
             g, direction = g.on_losses(), -1
         # A power of two rounds nothing, and keeps squares of extreme values in range.
-        exponent = int(np.frexp(np.abs(values).max(initial=0))[1])
+        exponent = int(np.frexp(size)[1])
         exponent *= g.scale_invariant and abs(exponent) > 60
         side = cls(g, g.prepare(np.ldexp(values, -exponent) if exponent else values), direction)
         if g.uses_errors and scores.errors is not None:
@@ -81,7 +87,7 @@ class Side:
     @cached_property
     def grades(self) -> Grades | None:
         """The form for a table, if g is `sign` and the values are many but their kinds are few."""
-        return graded(self.values) if len(self) > 2000 and not self.width else None
+        return graded(self.values) if len(self) > 1000 and not self.width else None
 
     def evidence(self, rows: slice = slice(None), columns: slice = slice(None)) -> Floats:
         """Part of the matrix of evidence."""
@@ -134,7 +140,7 @@ def check_paired(n: int) -> None:
         )
 
 
-def _finite_floats(values: Array, g: G, shift: bool) -> Floats:
+def _floats(values: Array, shift: bool) -> Floats:
     """Whole numbers are moved to start at 0 before they are rounded, if `shift` allows it."""
     try:
         if shift and len(values) and values.dtype.kind in "iu":
@@ -144,9 +150,6 @@ def _finite_floats(values: Array, g: G, shift: bool) -> Floats:
 
             least = Fraction(values.min())
             values = np.array([Fraction(value) - least for value in values])
-        values = np.ascontiguousarray(values, dtype=float)
+        return np.ascontiguousarray(values, dtype=float)
     except OverflowError:
-        values = np.array([np.inf])
-    if np.isinf(values).any():
-        raise InputError(f"g={g.name} needs finite values; sign and rank take any")
-    return values
+        return np.array([np.inf])

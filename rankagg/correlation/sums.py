@@ -63,7 +63,8 @@ def row_sums(side: Side) -> Floats:
     if isinstance(side.g, Difference):
         shifted = side.values - side.values[0]
         shifted -= shifted.mean()
-        return np.multiply(shifted, side.direction * len(side), out=shifted)
+        shifted *= side.direction * len(side)
+        return shifted
     if expansion := _expansion(side):
         return side.direction * expansion.row_sums()
     sums = np.zeros(len(side))

@@ -15,7 +15,7 @@ def table(rows, columns=3, gaps=False):
 
 
 @pytest.mark.parametrize("gaps", [False, True])
-@pytest.mark.parametrize("shape", [(20, 3), (150, 12), (5000, 3)])
+@pytest.mark.parametrize("shape", [(20, 3), (150, 12), (1500, 10), (9000, 3)])
 def test_agrees_with_pandas(shape, gaps):
     frame = pytest.importorskip("pandas").DataFrame(table(*shape, gaps))
     for g, method in [("sign", "kendall"), ("difference", "pearson"), ("rank", "spearman")]:
