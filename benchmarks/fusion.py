@@ -21,7 +21,7 @@ SAME = {"rrf": (None, "rrf"), "combmnz": ("min-max", "mnz"), "borda": (None, "bo
 
 RANX_JOB = """
 import ranx
-runs = [ranx.Run.from_file(path, kind="trec") for path in paths]
+runs = [ranx.Run.from_file(path) for path in paths]
 ranx.fuse(runs, norm=None, method="rrf").save(out, kind="trec")
 """
 

@@ -26,7 +26,7 @@ COLLECTIONS = {
         ("AP(rel=2)", "nDCG@10"),
     ),
 }
-SECONDS = 0.5
+SECONDS = 1
 
 ROWS = [
     *({"rule": rule} for rule in ("rrf", "isr", "rbc", "borda", "median-rank")),
@@ -39,6 +39,8 @@ ROWS = [
         for reading in ({}, {"missing": "bottom"})
     ),
     {"rule": "rrf", "local": True},
+    {"rule": "rrf", "top_k": 1000},
+    {"rule": "rrf", "top_k": 100},
     *({"rule": "kemeny", "g": g, "time_limit": SECONDS} for g in ("sign", "difference", "damped")),
 ]
 

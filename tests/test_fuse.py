@@ -128,10 +128,15 @@ def test_local_kemenization_lifts_the_majoritys_choice():
     assert (finished.hits, finished.options["start"]) == (list("abcd"), "rrf")
 
 
+def test_kemeny_keeps_its_joint_winners():
+    fused = ra.fuse([list("abc"), list("bca"), list("cab")], "kemeny", top_k=1)
+    assert (sorted(fused.winners), len(fused), fused.certificate.cost) == (list("abc"), 1, 4)
+
+
 def test_kemeny_lets_score_gaps_count():
     lists = [{"a": 10, "b": 9.9, "c": 0}] * 2 + [{"b": 10, "a": 1, "c": 0}]
     assert ra.fuse(lists, "kemeny").hits == ["a", "b", "c"]
-    gaps = ra.fuse(lists, "kemeny", g="damped")
+    gaps = ra.fuse(lists, "kemeny", g="difference")
     assert (gaps.hits, gaps.optimal) == (["b", "a", "c"], True)
 
 

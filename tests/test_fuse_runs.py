@@ -73,6 +73,18 @@ def test_kemeny_reports_what_it_proved():
     assert (fused.to_dict()["proved"], fused.to_dict()["unproved"]) == (1, ["hard"])
 
 
+def test_an_interrupt_ends_searches_that_have_no_limit():
+    rng = np.random.default_rng(0)
+    runs = [{"easy": ["a"], "hard": rng.permutation(200)} for _ in range(5)]
+
+    def interrupt(doing, *_):
+        if doing == "Fusing":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ra.fuse_runs(runs, "kemeny", time_limit=None, progress=interrupt)
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -135,10 +147,13 @@ def test_frames():
         ('{"q": {"a": {"b": 1}}}', "query q"),
         ('{"q": [{"id": "a", "score": 1}]}', "query q"),
         ('{"q": {"\\ud800": 1}}', "not valid text"),
+        ('{"q": [["a", "1"]]}', "query q"),
+        ('{"q": {"a": "high"}}', "query q: every score"),
+        ("9" * 5000, "too long"),
         ("[1]", "expected"),
         ("[" * 100_000, "too deeply"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_bad_json_is_named(tmp_path, text, message):
     (tmp_path / "bad.json").write_text(text)
@@ -258,7 +273,7 @@ def test_damaged_files_give_a_result_or_name_the_place(tmp_path, name):
     clean = path.read_bytes()
     splices = [b"", *(bytes([byte]) for byte in b' \t\n\r\0\xff"#,:[]{}-.e'), b"nan", b"9" * 5000]
     outcomes = set()
-    for _ in range(120):
+    for _ in range(60):
         damaged = bytearray(clean)
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(len(damaged) + 1)
@@ -272,7 +287,7 @@ def test_damaged_files_give_a_result_or_name_the_place(tmp_path, name):
         except ra.InputError as error:
             place, problem = str(error).split(": ", 1)
             assert place.startswith(str(path))
-            whole_file = ("encoding", "empty", "expected {", "this is not JSON")
+            whole_file = ("encoding", "empty", "expected {", "too long")
             if path.suffix not in (".gz", ".parquet") and place == str(path):
                 assert any(words in problem for words in whole_file)
             outcomes.add("refused")

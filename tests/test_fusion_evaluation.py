@@ -141,8 +141,8 @@ def test_the_command_counts_proofs_and_missing_queries(cli, tmp_path):
     [
         ([], "-o"),
         (["--tune"], "need --qrels"),
-        (["-o", "in.run"], "one of the inputs"),
-        (["-o", "nowhere/out"], "folder does not exist"),
+        (["-o", "in.run"], "is an input"),
+        (["-o", "nowhere/out"], "no such folder"),
         (["-o", "out", "absent.run"], "absent.run"),
         (["-o", "out", "--weights", "1,2"], "one weight for each"),
         (["-o", "out", "--weights", "heavy"], "must be a number"),

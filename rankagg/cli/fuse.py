@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +10,7 @@ import click
 from rankagg.cli.options import g_option, given, json_option
 from rankagg.cli.terminal import heading, names, note, say, show_json, show_table
 from rankagg.errors import InputError
+from rankagg.io.files import check_output
 from rankagg.rules.norms import NORMS
 
 if TYPE_CHECKING:
@@ -96,8 +96,7 @@ def command(
         raise click.UsageError("--tune and --measure need --qrels")
     if not (qrels or output):
         raise click.UsageError("name a file to write with -o, or judgments with --qrels")
-    if output:
-        _check_output(output, [*runs, qrels] if qrels else list(runs))
+    check_output(output, (), [*runs, qrels] if qrels else runs)
     higher, settings = _directions(runs, distances), given(**options)
     measures = measures or evaluation.MEASURES
     scored = tuned = None
@@ -128,14 +127,6 @@ def command(
             heading(f"Best of {tuned.tried} settings on all judged queries")
             say(" ".join(_as_option(name, value) for name, value in tuned.best.items()))
             say(f"The held-out row scores each of {folds} folds with the best on the others.")
-
-
-def _check_output(output: str, inputs: list[str]) -> None:
-    target = Path(output).resolve()
-    if target in {Path(path).resolve() for path in inputs}:
-        raise InputError(f"{output} is one of the inputs: write to another file")
-    if not target.parent.is_dir():
-        raise InputError(f"{output}: its folder does not exist")
 
 
 def _directions(runs: tuple[str, ...], distances: tuple[str, ...]) -> list[bool]:

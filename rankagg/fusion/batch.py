@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
+from threading import Event
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +17,7 @@ import polars as pl
 from rankagg.arrays import Ints, spans
 from rankagg.fusion.recipe import Query, Recipe
 from rankagg.fusion.run import Run, cuts, offsets_of
-from rankagg.fusion.worker import Answer, answer_all
+from rankagg.fusion.worker import Answer, answer_all, answer_until
 
 Progress: TypeAlias = Callable[[str, int, int], object]
 """Called with what is being done, how much is done, and how much there is."""
@@ -71,29 +73,22 @@ def blocks(runs: Sequence[Run], ids: list[str]) -> Iterator[Block]:
 
 def _block(runs: Sequence[Run], ids: list[str], starts: Ints, lengths: Ints) -> Block:
     rows = [(run, spans(starts[:, k], lengths[:, k])) for k, run in enumerate(runs)]
-    run_by_run = offsets_of(lengths.T.ravel())[:-1].reshape(len(runs), -1)
-    by_query = spans(run_by_run.T.ravel(), lengths.ravel())
-    docs = pl.concat([run.docs.gather(own) for run, own in rows]).gather(by_query)
-    scores = np.concatenate([run.scores[own] for run, own in rows])[by_query]
-
-    sizes = lengths.sum(axis=1)
-    query = np.arange(len(ids)).repeat(sizes)
+    docs = pl.concat([run.docs.gather(own) for run, own in rows], rechunk=True)
+    scores = np.concatenate([run.scores[own] for run, own in rows])
+    query = np.tile(np.arange(len(ids), dtype=np.int32), len(runs)).repeat(lengths.T.ravel())
     number = pl.col("doc").rank("dense", descending=True).over("query") - 1
     frame = pl.DataFrame({"query": query, "doc": docs})
     listed = frame.select(number.cast(pl.Int32)).to_series().to_numpy()
+
+    by_query = np.split(query.argsort(kind="stable"), lengths.sum(axis=1).cumsum()[:-1])
     queries = [
         Query(range(listed[hits].max(initial=-1) + 1), own, listed[hits], scores[hits])
-        for own, hits in zip(lengths, map(slice, *_bounds(sizes)), strict=True)
+        for own, hits in zip(lengths, by_query, strict=True)
     ]
     firsts = offsets_of(np.array([len(each.items) for each in queries]))
     distinct = np.empty(firsts[-1], dtype=np.intp)
     distinct[firsts[query] + listed] = np.arange(len(listed))
     return Block(ids, queries, docs.gather(distinct), firsts[:-1])
-
-
-def _bounds(sizes: Ints) -> tuple[list[int], list[int]]:
-    ends = np.cumsum(sizes)
-    return (ends - sizes).tolist(), ends.tolist()
 
 
 def answers(
@@ -122,20 +117,24 @@ def answers(
         pending.popleft()
         return block.run(found), [answer.proved for answer in found]
 
+    abandoned = Event()
     pool: Any = nullcontext(executor) if executor else ThreadPoolExecutor(os.cpu_count())
     with pool as workers:
         try:
             for block, recipe in jobs:
-                size = 1 if "time_limit" in recipe.options else max(1, total // TASKS)
+                searches = "time_limit" in recipe.options
+                size = 1 if searches else max(1, total // TASKS)
+                work = partial(answer_until, abandoned) if searches and not executor else answer_all
                 pending.append((block, tasks := []))
                 for first, end in pairwise([*range(0, len(block.ids), size), None]):
                     share = block.ids[first:end], block.queries[first:end]
-                    tasks.append(workers.submit(answer_all, recipe, *share))
+                    tasks.append(workers.submit(work, recipe, *share))
                 while len(pending) > BLOCKS_AHEAD or (pending and pending[0][1][-1].done()):
                     yield oldest()
             while pending:
                 yield oldest()
         finally:
+            abandoned.set()
             for _, tasks in pending:
                 for task in tasks:
                     task.cancel()

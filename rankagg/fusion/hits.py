@@ -52,9 +52,10 @@ def read_hits(
     values = numbers(scores, "score")
     if values.ndim != 1:
         raise InputError("each score must be one number")
-    if not (finite := np.isfinite(values)).all():
+    if np.count_nonzero(finite := np.isfinite(values)) < len(ids):
         raise InputError(f"the score of {ids[int(finite.argmin())]!r} must be a finite number")
-    return _distinct(Hits(objects, ids, values, sign=1 if higher_is_better else -1))
+    read = Hits(objects, ids, values, sign=1 if higher_is_better else -1)
+    return read if key is None and isinstance(hits, dict) else _distinct(read)
 
 
 def _objects_and_scores(hits: Any) -> tuple[Sequence[Any], Sequence[Any] | None]:

@@ -37,15 +37,30 @@ class Contribution(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fused(Consensus):
-    """A Consensus over ids that remembers its lists. Iterating over it gives `hits`."""
+    """A Consensus over ids that remembers its lists. Iterating over it gives `hits`.
 
+    Attributes:
+        whole: The rule's own result, before any cut to `top_k`.
+        lists: Each list as it was read, by name or position.
+        profile: The lists as ballots.
+        recipe: The rule and its settings.
+    """
+
+    whole: Consensus
     lists: Mapping[Hashable, Hits]
     profile: Profile
     recipe: Recipe
 
     @property
+    def winners(self) -> list[Item]:
+        """The ids that win, jointly if there are several, whatever `top_k` is."""
+        return self.whole.winners
+
+    @property
     def hits(self) -> list[Any]:
         """The objects that were passed in, best first. The first list to hold an id supplies it."""
+        if all(hits.objects is hits.ids for hits in self.lists.values()):
+            return self.ranking.order
         objects: dict[Item, Any] = {}
         for hits in reversed(list(self.lists.values())):
             objects.update(zip(hits.ids, hits.objects, strict=True))
@@ -82,6 +97,10 @@ class Fused(Consensus):
         holders = weighted_sums(profile)
         factors = np.where(holders > 0, holders, 1) ** SUMS[self.rule]
         return points * profile.weights[:, None] * factors
+
+    def to_dict(self) -> dict[str, Any]:
+        """The rule's result as JSON data, cut to `top_k`."""
+        return self.whole.to_dict() | super().to_dict()
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.hits)
@@ -131,18 +150,23 @@ def fuse(
     named = lists if isinstance(lists, Mapping) else dict(enumerate(lists))
     names = list(named)
     recipe = Recipe.of(names, rule, weights, norm, depth, top_k, local, **options)
-    keys, scores = per_list(key, names, "key"), per_list(score, names, "score")
+    getters = per_list(key, names, "key"), per_list(score, names, "score")
     read = {}
-    for name, *how in zip(names, keys, scores, directions(higher_is_better, names), strict=True):
+    higher = directions(higher_is_better, names)
+    for name, own_key, own_score, own_direction in zip(names, *getters, higher, strict=True):
         try:
-            read[name] = read_hits(named[name], *how)
+            read[name] = read_hits(named[name], own_key, own_score, own_direction)
         except InputError as error:
             raise InputError(f"lists[{name!r}]: {error}") from None
-    profile = recipe.profile(_query(list(read.values())))
-    fields = vars(recipe.consensus(profile))
+    profile = recipe.profile(_query(list(read.values())).best_first())
+    whole = recipe.consensus(profile)
+    ranking, points = whole.ranking, whole.points
     if top_k is not None:
-        fields = fields | _top(fields["ranking"], fields["points"], top_k)
-    return Fused(**fields, lists=read, profile=profile, recipe=recipe)
+        best = ranking.indices[:top_k]
+        ranking = Ranking.from_levels([ranking.items[k] for k in best], ranking.levels[best])
+        points = None if points is None else points[best]
+    shown = whole.rule, ranking, whole.options, points, whole.certificate, whole.working
+    return Fused(*shown, whole=whole, lists=read, profile=profile, recipe=recipe)
 
 
 def _query(lists: list[Hits]) -> Query:
@@ -152,15 +176,7 @@ def _query(lists: list[Hits]) -> Query:
     return Query(
         list(position),
         np.array([len(hits.ids) for hits in lists], dtype=np.intp),
-        np.array(listed, dtype=np.intp),
+        np.fromiter(listed, np.intp, len(listed)),
         np.concatenate(scores or [np.zeros(0)]),
         any(hits.sign for hits in lists if hits.ids),
     )
-
-
-def _top(ranking: Ranking, points: Floats | None, top_k: int) -> dict[str, Any]:
-    best = ranking.indices[:top_k]
-    return {
-        "ranking": Ranking.from_levels([ranking.items[k] for k in best], ranking.levels[best]),
-        "points": None if points is None else points[best],
-    }

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import accumulate
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
@@ -24,7 +25,7 @@ SECONDS_A_QUERY = 1.0
 
 
 class Query(NamedTuple):
-    """All lists' hits, end to end. Higher scores are better, and hits may come in any order.
+    """All lists' hits, end to end. Higher scores are better.
 
     Attributes:
         items: The distinct hits.
@@ -39,6 +40,24 @@ class Query(NamedTuple):
     listed: Ints
     scores: Floats
     scored: bool = True
+
+    def best_first(self) -> "Query":
+        """Each list in order of score."""
+        scores, lists = self.scores, np.arange(len(self.lengths)).repeat(self.lengths)
+        if not np.count_nonzero((scores[1:] > scores[:-1]) & (lists[1:] == lists[:-1])):
+            return self
+        order = np.lexsort((-scores, lists))
+        return self._replace(listed=self.listed[order], scores=scores[order])
+
+    def without_repeats(self) -> "Query":
+        """Each list with only the first of any hit that it repeats."""
+        lists = np.arange(len(self.lengths)).repeat(self.lengths)
+        cells = lists * len(self.items) + self.listed
+        if np.diff(np.sort(cells)).all():
+            return self
+        kept = np.sort(np.unique(cells, return_index=True)[1])
+        lengths = np.bincount(lists[kept], minlength=len(self.lengths))
+        return self._replace(lengths=lengths, listed=self.listed[kept], scores=self.scores[kept])
 
 
 @dataclass(frozen=True)
@@ -77,27 +96,17 @@ class Recipe:
         return cls(rule, _weights(weights, names), norm, depth, top_k, local, options)
 
     def profile(self, query: Query) -> Profile:
-        """The lists as ballots: best first, each hit once, and cut to `depth`."""
+        """Lists that are best first and free of repeats, as ballots cut to `depth`."""
         items, lengths, listed, scores, scored = query
-        lists = np.arange(len(lengths)).repeat(lengths)
-        if ((scores[1:] > scores[:-1]) & (lists[1:] == lists[:-1])).any():
-            order = np.lexsort((-scores, lists))
-            listed, scores = listed[order], scores[order]
-        cells = lists * len(items) + listed
-        ascending = np.sort(cells)
-        if (ascending[1:] == ascending[:-1]).any():
-            firsts = np.sort(np.unique(cells, return_index=True)[1])
-            lists, listed, scores = lists[firsts], listed[firsts], scores[firsts]
-        edges = np.arange(len(lengths) + 1)
-        offsets = lists.searchsorted(edges)
+        offsets = np.array([0, *accumulate(lengths.tolist())])
         if not scored:
-            scores = lengths[lists] + 1 - scores
+            scores = lengths.repeat(lengths) + 1 - scores
         kind: Any = "ratings" if scored else "ranks"
         profile = Profile(items, offsets, listed, scores, self.weights, kind, scored)
         if self.depth is not None:
             kept = profile.tie_spans[0] < self.depth
             left, listed = np.unique(listed[kept], return_inverse=True)
-            items, offsets = [items[k] for k in left.tolist()], lists[kept].searchsorted(edges)
+            items, offsets = [items[k] for k in left.tolist()], np.append(0, kept.cumsum())[offsets]
             profile = Profile(items, offsets, listed, scores[kept], self.weights, kind, scored)
         if self.norm is not None:
             scores = normalized(profile, self.norm)[0]

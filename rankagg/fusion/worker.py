@@ -1,6 +1,7 @@
 """What a worker does with its share of the queries."""
 
 from collections.abc import Sequence
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -29,9 +30,23 @@ def answer_all(recipe: Recipe, ids: Sequence[str], queries: Sequence[Query]) -> 
     return answers
 
 
+def answer_until(
+    abandoned: Event, recipe: Recipe, ids: Sequence[str], queries: Sequence[Query]
+) -> list[Answer]:
+    """`answer_all` for a thread, which Ctrl-C does not reach. Searches end once `abandoned`."""
+    from rankagg.solver import watching
+
+    def watcher(*_: float) -> None:
+        if abandoned.is_set():
+            raise StopIteration
+
+    with watching(watcher):
+        return answer_all(recipe, ids, queries)
+
+
 def _answer(recipe: Recipe, query: Query) -> Answer:
     """Where a rule's points do not fall with its ranking, a hit scores the number below it."""
-    profile = recipe.profile(query)
+    profile = recipe.profile(query.best_first().without_repeats())
     consensus = recipe.consensus(profile)
     order = consensus.ranking.indices
     levels = consensus.ranking.levels[order]

@@ -57,7 +57,7 @@ def combmed(profile: Any, norm: Norm = "min-max") -> Consensus:
 def _by_sum(rule: str, profile: Profile, norm: Norm, power: int) -> Consensus:
     scores, noise = normalized(profile, norm)
     holders = weighted_sums(profile)
-    factors = np.where(holders > 0, holders ** abs(power), np.nan) ** (power or 1)
+    factors = np.power(holders, power, out=np.full(len(holders), np.nan), where=holders > 0)
     with np.errstate(over="ignore"):
         sums = factors * weighted_sums(profile, scores)
     return _ranked(rule, profile, norm, sums, factors * weighted_sums(profile, noise))

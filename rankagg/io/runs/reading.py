@@ -5,8 +5,9 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,7 @@ def read_runs(
     return runs
 
 
-def read_run(source: Any, name: str = "run", layouts: Mapping[int, Layout] = RUN) -> Run:
+def read_run(source: Any, name: str = "run", layouts: Sequence[Layout] = RUN) -> Run:
     """Read a TREC, JSON or Parquet file, `{query: {doc: score}}`, or a frame."""
     if isinstance(source, Run):
         return Run(name, source.queries, source.offsets, source.docs, source.scores)
@@ -104,20 +105,27 @@ def _names(sources: list[Any]) -> list[str]:
     return [name if uses[name] == 1 else f"{name} ({k})" for k, name in enumerate(names, 1)]
 
 
-class _Pairs(list[tuple[str, Any]]):
-    """A JSON object with all its members, even those that share a key."""
+@dataclass
+class _JsonObject:
+    """All of an object's members, even those that share a key."""
+
+    members: list[tuple[str, Any]]
+
+    def items(self) -> list[tuple[str, Any]]:
+        return self.members
 
 
 def _json_queries(path: PathLike) -> Iterable[tuple[str, Any]]:
+    text = read_text(path)
     try:
-        queries = json.loads(read_text(path), object_pairs_hook=_Pairs)
+        queries = json.loads(text, object_pairs_hook=_JsonObject)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: this is not JSON ({error.msg})") from None
-    except RecursionError:
-        raise InputError(f"{path}: it is nested too deeply") from None
-    if not isinstance(queries, _Pairs):
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}: it nests too deeply, or a number is too long") from None
+    if not isinstance(queries, _JsonObject):
         raise InputError(f'{path}: expected {{"query": {{"doc": score}}}}')
-    return queries
+    return queries.members
 
 
 def _from_nested(queries: Iterable[tuple[Any, Any]], name: str, where: PathLike) -> Run:
@@ -128,9 +136,11 @@ def _from_nested(queries: Iterable[tuple[Any, Any]], name: str, where: PathLike)
             if str(query) in docs:
                 raise InputError("it appears twice")
             hits = read_hits(given)
-            docs[str(query)] = hits.ids
+            if not all(issubclass(kind, str | Integral) for kind in set(map(type, hits.ids))):
+                raise InputError("expected {doc: score}, with ids that are text or integers")
         except InputError as error:
             raise InputError(f"{where}, query {query}: {error}") from None
+        docs[str(query)] = hits.ids
         scores.append(hits.scores)
     offsets = offsets_of(np.array([len(own) for own in docs.values()]))
     try:
@@ -158,10 +168,10 @@ def _columns(data: Any, where: PathLike) -> pl.DataFrame:
         if not (name := next((have[name] for name in names if name in have), None)):
             raise InputError(f"{where}: it needs a column named one of {', '.join(names)}")
         column = frame.get_column(name)
-        if role != "score" and column.dtype.is_float() and not column.is_null().any():
-            raise InputError(f"{where}: the ids in {name} are floats: make them text or integers")
         if len(blank := column.is_null().arg_true()):
             raise InputError(f"{where}, row {blank[0] + 1}: {name} is blank")
+        if role != "score" and column.dtype.is_float():
+            raise InputError(f"{where}: the ids in {name} are floats: make them text or integers")
         kind = pl.Float64 if role == "score" else pl.String
         try:
             own = column.to_native() if isinstance(data, pl.DataFrame) else column.to_list()

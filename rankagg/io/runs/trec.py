@@ -1,8 +1,10 @@
 """TREC's text formats: runs and qrels, a hit on each line."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+import re
+from collections.abc import Iterator, Sequence
+from typing import IO, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from rankagg.errors import InputError
@@ -13,38 +15,38 @@ CHARACTERS = 1 << 24
 """About how much text is parsed at once."""
 
 
-class Layout(NamedTuple):
-    """A line's fields, and which of them hold the doc and its number. The query is the first."""
+Layout: TypeAlias = tuple[str, ...]
+"""A line's fields. `query`, `doc` and `score` are read."""
 
-    fields: tuple[str, ...]
-    doc: int
-    score: int
-
-
-RUN = {6: Layout(("query", "Q0", "doc", "rank", "score", "tag"), 2, 4)}
-QRELS = {
-    4: Layout(("query", "0", "doc", "relevance"), 2, 3),
-    3: Layout(("query", "doc", "relevance"), 1, 2),
-}
+RUN = [("query", "Q0", "doc", "rank", "score", "tag")]
+QRELS = [("query", "0", "doc", "score"), ("query", "doc", "score")]
+FIRST_LINE = re.compile(r"^[ \t]*[^\s#].*", re.MULTILINE)
 HEADINGS = ("score", "sim", "similarity", "relevance", "rel", "label")
 
 
-def read_lines(path: PathLike, layouts: Mapping[int, Layout]) -> pl.DataFrame:
+def read_lines(path: PathLike, layouts: Sequence[Layout]) -> pl.DataFrame:
     """The columns `query`, `doc` and `score`, by the layout that fits the first line.
 
     Fields are parted by spaces or tabs. Empty lines, `#` comments and headings are skipped.
     """
-    frames, layout, lines_before = [], None, 0
-    for text in _pieces(read_text(path).replace("\r\n", "\n").replace("\r", "\n")):
-        rows = _fields(text).with_row_index("line", lines_before + 1)
-        lines_before += len(rows)
-        rows = rows.filter(~pl.col("0").str.starts_with("#"))
-        if len(rows):
-            width = sum(field is not None for field in rows.row(0)[1:])
-            layout = layout or layouts.get(width, next(iter(layouts.values())))
-            frames.append(_checked(path, rows, layout))
-    if not frames:
+    text = read_text(path)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not (first := FIRST_LINE.search(text)):
         raise InputError(f"{path}: it is empty")
+    layout = next((each for each in layouts if len(each) == len(first[0].split())), layouts[0])
+    frames, lines_before = [], 0
+    for piece in _pieces(text):
+        rows = _parsed(piece, layout)
+        fine = rows["whole"] & rows["score"].is_finite().fill_null(False)
+        fine &= ~rows["query"].str.starts_with("#").fill_null(True)
+        if not fine.all():
+            lines = piece.split("\n")
+            for k in (~fine & rows["query"].is_not_null()).arg_true():
+                if problem := _problem(lines[k], rows["whole"][k], layout):
+                    raise InputError(f"{path}, line {lines_before + k + 1}: {problem}")
+        frames.append(rows.drop("whole").filter(fine))
+        lines_before += len(rows)
     return pl.concat(frames)
 
 
@@ -56,45 +58,42 @@ def _pieces(text: str) -> Iterator[str]:
         start = end
 
 
-def _fields(text: str) -> pl.DataFrame:
-    """A row for each line, even an empty one, with its first seven fields."""
-    data = b"0 1 2 3 4 5 6\n" + text.encode(errors="replace").replace(b"\t", b" ")
-    while b"  " in data:
-        data = data.replace(b"  ", b" ")
-    return pl.read_csv(
-        data.replace(b"\n ", b"\n"),
-        separator=" ",
-        quote_char=None,
-        infer_schema=False,
-        truncate_ragged_lines=True,
+def _parsed(text: str, layout: Layout) -> pl.DataFrame:
+    """A row for each line, even an empty one. It is `whole` if it has the right fields."""
+    header = " ".join([*layout, "surplus\n"])
+    data = (header + text).encode(errors="replace").replace(b"\t", b" ")
+    blank = np.frombuffer(data, np.uint8) <= ord(" ")
+    if (blank[1:] & blank[:-1]).any():  # Far quicker than the searches that it spares.
+        while b"  " in data:
+            data = data.replace(b"  ", b" ")
+        data = data.replace(b"\n ", b"\n")
+    rows = pl.scan_csv(
+        data, separator=" ", quote_char=None, infer_schema=False, truncate_ragged_lines=True
+    )
+    return rows.select(
+        "query",
+        "doc",
+        score=pl.col("score").cast(pl.Float64, strict=False),
+        whole=pl.col(layout[-1]).is_not_null() & pl.col("surplus").is_null(),
+    ).collect()
+
+
+def _problem(line: str, whole: bool, layout: Layout) -> str | None:
+    """What is wrong with a line that holds no hit, unless it is a comment or a heading."""
+    fields = re.findall(r"[^ \t]+", line)
+    score = fields[layout.index("score")] if whole else ""
+    if fields[0].startswith("#") or score.lower() in HEADINGS:
+        return None
+    if whole:
+        return f"the score {score!r:.40} is not a number"
+    return (
+        f"expected {len(layout)} fields ({' '.join(layout)}) parted by spaces or "
+        f"tabs, but found {line!r:.80}"
     )
 
 
-def _checked(path: PathLike, rows: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    width, written = len(layout.fields), rows[str(layout.score)]
-    scores = written.cast(pl.Float64, strict=False)
-    whole = rows[str(width - 1)].is_not_null() & rows[str(width)].is_null()
-    fine = whole & scores.is_finite().fill_null(False)
-    frame = pl.DataFrame({"query": rows["0"], "doc": rows[str(layout.doc)], "score": scores})
-    if fine.all():
-        return frame
-    heading = whole & written.str.to_lowercase().is_in(HEADINGS)
-    if (faults := (~fine & ~heading).arg_true()).is_empty():
-        return frame.filter(fine)
-    line, *fields = rows.row(faults[0])
-    if whole[faults[0]]:
-        problem = f"the {layout.fields[layout.score]} {fields[layout.score]!r:.40} is not a number"
-    else:
-        found = " ".join(filter(None, fields))
-        problem = (
-            f"expected {width} fields ({' '.join(layout.fields)}) parted by spaces or tabs, "
-            f"but found {found!r:.80}"
-        )
-    raise InputError(f"{path}, line {line}: {problem}")
-
-
-def lines_of(run: Run, tag: str) -> bytes:
-    """A fused run as text, on which trec_eval sees the run's own order."""
+def write_lines(file: IO[bytes], run: Run, tag: str) -> None:
+    """Write a fused run as text, on which trec_eval sees the run's own order."""
     frame = run.for_trec_eval().to_frame()
     for what, ids, pattern in (
         ("query", pl.Series(run.queries), r"\s|^$|^#"),
@@ -106,4 +105,4 @@ def lines_of(run: Run, tag: str) -> bytes:
                 f"the {what} {unfit[0]!r} would break a TREC line: write .json or .parquet"
             )
     lines = frame.select("qid", pl.lit("Q0").alias("Q0"), "docno", "rank", "score", pl.lit(tag))
-    return lines.write_csv(separator=" ", include_header=False, quote_style="never").encode()
+    lines.write_csv(file, separator=" ", include_header=False, quote_style="never")

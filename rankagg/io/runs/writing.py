@@ -11,7 +11,7 @@ from rankagg.fusion.batch import Progress
 from rankagg.fusion.recipe import Recipe
 from rankagg.fusion.run import Run
 from rankagg.io.files import PathLike, replacing, suffix_of
-from rankagg.io.runs.trec import lines_of
+from rankagg.io.runs.trec import write_lines
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +45,7 @@ class FusedRun(Run):
                 if as_json:
                     file.write(b", " * (done > 0) + json.dumps(part.nested())[1:-1].encode())
                 else:
-                    file.write(lines_of(part, tag))
+                    write_lines(file, part, tag)
                 done += len(part.queries)
                 if progress:
                     progress("Writing", done, len(self.queries))
