@@ -42,7 +42,7 @@ MAX_COMPARED = 500
 """With more candidates than this, no other rule is tried."""
 
 COMPARISON_SECONDS = 5
-"""How long Kemeny may search when it is only a comparison."""
+"""How long Kemeny may search when it is only a comparison, unless a time limit is given."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,8 +137,8 @@ def elect(
         seats: By default as many as the file says, or one.
         robustness: Also run `rankagg.robustness.assess`.
         name_voters: Keep the voters' names. Otherwise they are numbered from 1.
-        options: For the rule, as in `aggregate`. `g`, `missing` and the tie-break order apply to
-            the other rules too.
+        options: For the rule, as in `aggregate`. `g`, `missing`, `time_limit` and the
+            tie-break order apply to the other rules too.
 
     >>> election = elect(4 * [["a", "b", "c"]] + 3 * [["c", "b", "a"]] + 2 * [["b", "c", "a"]])
     >>> election.winners, election.dissenting
@@ -150,11 +150,14 @@ def elect(
     seats = seats_to_fill(data, seats)
     rule = rule_name(rule or ("kemeny" if seats == 1 else "stv"))
     tally = as_pairwise(data, options.get("g", "sign"), options.get("missing"))
-    result = _count(data, tally, rule, seats, options)
+    own = dict(options)
+    if "time_limit" not in options_of(rule):  # It still bounds the comparison and the recounts.
+        own.pop("time_limit", None)
+    result = _count(data, tally, rule, seats, own)
 
     others, not_counted = {}, {}
     shared = {"tie_break": result.options.get("tie_break"), "time_limit": COMPARISON_SECONDS}
-    shared |= {name: options[name] for name in ("g", "missing") if name in options}
+    shared |= {name: options[name] for name in ("g", "missing", "time_limit") if name in options}
     for other in _rivals(data, rule, seats):
         takes = {"tie_break", *options_of(other)}
         try:

@@ -16,7 +16,7 @@ def _points(_context: click.Context, _option: click.Parameter, text: str | None)
     from fractions import Fraction
 
     try:
-        return text and [float(Fraction(part)) for part in text.split(",")]
+        return None if text is None else [float(Fraction(part)) for part in text.split(",")]
     except (ValueError, ArithmeticError):
         raise click.BadParameter("write numbers with commas between, as in 3,2,1") from None
 

@@ -1,5 +1,6 @@
 """Counting a changed version of an election by the same rule."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -30,7 +31,9 @@ class Recount:
         first: Consensus | None = None,
     ) -> None:
         self.data, self.rule, self.options = data, rule_name(rule), dict(options)
-        self.time_limit: float = self.options.get("time_limit", 60)
+        self.time_limit: float = (
+            math.inf if (limit := options.get("time_limit", 60)) is None else limit
+        )
         if "time_limit" not in options_of(rule):
             self.options.pop("time_limit", None)
         self.first = first or fill_seats(data, rule, **self.options)

@@ -1,9 +1,11 @@
 """`elect`, in Python and at the command line."""
 
 import json
+import random
 import subprocess
 import sys
 from itertools import pairwise, permutations
+from string import ascii_lowercase
 
 import pytest
 
@@ -145,6 +147,16 @@ def test_a_rule_that_meets_a_limit_does_not_stop_the_count(monkeypatch):
     election = ra.elect([["a", "b"]])
     assert (election.winners, election.others) == (["a"], {})
     assert "more than 1 candidates" in election.not_counted["irv"]
+
+
+def test_a_search_that_was_cut_short_names_no_winner(cli, ballots):
+    rng = random.Random(0)
+    path = ballots("\n".join(" > ".join(rng.sample(ascii_lowercase, 26)) for _ in range(9)))
+    text = cli("elect", path, "--time-limit", 0).stdout
+    assert text.startswith("Ahead so far by kemeny")
+    text = cli("elect", path, "--time-limit", 0, "--rule", "borda", "--robustness").stdout
+    assert "The search by kemeny stopped before it proved who wins." in text
+    assert "Time ran out before a count without" in text
 
 
 def test_a_table_of_pairs_can_be_counted():

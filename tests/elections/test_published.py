@@ -7,6 +7,7 @@ import pytest
 
 import rankagg as ra
 from rankagg.rules import judging
+from tests.elections import naive
 
 
 def rows(path):
@@ -54,6 +55,17 @@ def test_dublin_west_2002(data, suffix):
     election = ra.elect(ra.read(data / f"preflib/00001-irish/00001-00000002.{suffix}"), seats=3)
     assert [name.split()[1] for name in election.winners] == ["Lenihan", "Higgins", "Burton"]
     assert election.result.working["quota"] == 29_988 // 4 + 1
+
+
+@pytest.mark.parametrize("ward", ["aberdeen_2012_ward5", "highland_2012_ward12"])
+def test_scottish_wards_match_a_count_paper_by_paper(data, ward):
+    profile = ra.read(data / f"ballots/blt/{ward}.blt")
+    papers = zip(profile.rankings(), profile.weights.astype(int).tolist(), strict=True)
+    orders = [order for ranking, copies in papers for order in [ranking.order] * copies]
+    items, result = list(profile.items), ra.aggregate(profile, "stv")
+    elected, stages = naive.scottish_stv(items, orders, profile.source["seats"], items)
+    assert set(result.winners) == elected
+    assert result.working["rounds"][-1]["votes"] == {a: float(x) for a, x in stages[-1].items()}
 
 
 def test_1998_european_championships_ladies_free(data):
