@@ -6,6 +6,8 @@ The peers' slowest jobs take minutes, so they run only with `--all`.
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +45,8 @@ def compare(name, path, rule, peer, job, **options):
         return ra.aggregate(ra.read(path), rule, **options).winners
 
     winners, start = ours(), time.perf_counter()
-    same = set(job()) == set(winners)
+    with redirect_stdout(StringIO()):  # VoteKit prints as it reads.
+        same = set(job()) == set(winners)
     theirs, seconds = time.perf_counter() - start, best_time(ours)
     ratio, verdict = f"{theirs / seconds:,.0f}x", "yes" if same else "NO"
     row(name, rule, duration(seconds), peer, duration(theirs), ratio, verdict)
