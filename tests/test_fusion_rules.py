@@ -67,6 +67,12 @@ def test_chains_match_a_dense_solve(rule, missing):
         assert_scores(ra.aggregate(profile, rule, missing=missing), dict(enumerate(shares)))
 
 
+def test_mc4_takes_a_tally():
+    orders = [list("abcd"), list("bca"), list("dca")]
+    tally = ra.Pairwise.from_profile(orders, missing="ignore")
+    assert ra.aggregate(tally, "mc4").scores == ra.aggregate(orders, "mc4").scores
+
+
 @both_readings
 def test_footrule_matches_brute_force(missing):
     for items, profile, lists in cases(40, most_items=5):

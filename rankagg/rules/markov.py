@@ -8,17 +8,18 @@ As published, the chains read only the lists that hold an item, which is `missin
 MC1 to MC3 take time linear in the ballots for each step. MC4 needs the table of all pairs.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from rankagg.arrays import ROUNDING, Floats
+from rankagg.arrays import ROUNDING, Bools, Floats
 from rankagg.errors import InputError
-from rankagg.pairwise import Pairwise
+from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import Profile, as_profile
 from rankagg.result import Consensus
 from rankagg.rules.totals import weighted_sums
+from rankagg.tabular import Item
 
 LEAST_JUMP = 0.001
 """The steps needed grow as 1 / jump."""
@@ -57,11 +58,41 @@ def mc3(profile: Any, jump: float = 0.15, missing: str = "ignore") -> Consensus:
 
 
 def mc4(profile: Any, jump: float = 0.15, missing: str = "ignore") -> Consensus:
-    """MC4: pick any item, and move if most lists that hold both prefer it."""
-    lists = _Lists(as_profile(profile), missing)
-    moves = (Pairwise.from_profile(lists.profile, missing=lists.missing).margin > 0) / lists.n
-    stay = (1 - moves.sum(axis=0)) * (lists.total(1.0, 1.0) > 0)
-    return lists.ranked("mc4", jump, moves.dot, stay)
+    """MC4: pick any item, and move if most lists that hold both prefer it. It takes a tally too."""
+    held: Bools | bool = True
+    if isinstance(profile, Pairwise) or hasattr(profile, "is_directed"):
+        tally = as_pairwise(profile, missing=None if missing == "ignore" else missing)
+    else:
+        lists = _Lists(as_profile(profile), missing)
+        tally, held = as_pairwise(lists.profile, missing=missing), lists.total(1.0, 1.0) > 0
+    moves = tally.beats / len(tally.items)
+    stay = (1 - moves.sum(axis=0)) * held
+    return _stationary("mc4", tally.items, tally.options, jump, moves.dot, stay)
+
+
+def _stationary(
+    rule: str,
+    items: Sequence[Item],
+    options: Mapping[str, Any],
+    jump: float,
+    inflow: Callable[[Floats], Floats],
+    stay: Floats | float = 0.0,
+) -> Consensus:
+    """Rank by the stationary distribution, found by Jacobi's iteration.
+
+    `stay` is the chance of not moving, where `inflow` leaves that out. From an item that no list
+    holds, the walk always jumps.
+    """
+    if not LEAST_JUMP <= jump < 1:
+        raise InputError(f"jump must be at least {LEAST_JUMP} and below 1, not {jump}")
+    mass = np.full(len(items), 1 / len(items))
+    leave = 1 - (1 - jump) * stay
+    for _ in range(int(np.log(ROUNDING / 64) / np.log1p(-jump)) + 2):
+        before, mass = mass, (jump / len(items) + (1 - jump) * inflow(mass)) / leave
+        if np.abs(mass - before).sum() < ROUNDING:
+            break
+    options = {"jump": jump, **options}
+    return Consensus.from_scores(rule, items, mass / mass.sum(), options, noise=ROUNDING / jump)
 
 
 class _Lists:
@@ -104,23 +135,8 @@ class _Lists:
     def ranked(
         self, rule: str, jump: float, inflow: Callable[[Floats], Floats], stay: Floats | float = 0.0
     ) -> Consensus:
-        """Rank by the stationary distribution, found by Jacobi's iteration.
-
-        `stay` is the chance of not moving, where `inflow` leaves that out. From an item that no
-        list holds, the walk always jumps.
-        """
-        if not LEAST_JUMP <= jump < 1:
-            raise InputError(f"jump must be at least {LEAST_JUMP} and below 1, not {jump}")
-        mass = np.full(self.n, 1 / self.n)
-        leave = 1 - (1 - jump) * stay
-        for _ in range(int(np.log(ROUNDING / 64) / np.log1p(-jump)) + 2):
-            before, mass = mass, (jump / self.n + (1 - jump) * inflow(mass)) / leave
-            if np.abs(mass - before).sum() < ROUNDING:
-                break
-        options = {"jump": jump, "missing": self.missing}
-        return Consensus.from_scores(
-            rule, self.profile.items, mass / mass.sum(), options, noise=ROUNDING / jump
-        )
+        """The chain's consensus."""
+        return _stationary(rule, self.profile.items, {"missing": self.missing}, jump, inflow, stay)
 
     def _where_unlisted(self, per_ballot: Floats) -> Floats | float:
         if self.missing == "ignore":
