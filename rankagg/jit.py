@@ -14,6 +14,7 @@ import logging
 import time
 from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
+from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -50,16 +51,29 @@ class Kernel(Generic[P, R]):
     def compiled(self) -> Callable[P, R]:
         """The machine-code form."""
         source = self._function
-        callees = {
-            name: callee.compiled
-            for name in source.__code__.co_names
-            if isinstance(callee := source.__globals__.get(name), Kernel)
-        }
+        callees = {name: callee.compiled for name, callee in self._callees.items()}
         linked = FunctionType(source.__code__, source.__globals__ | callees)
+        linked.__qualname__ += f"_{self._version:x}"  # numba's cache overlooks edits to callees.
         try:
             return _numba().njit(linked, cache=True, **self._options)
         except RuntimeError:  # No directory can be written to: compile in each process.
             return _numba().njit(linked, **self._options)
+
+    @property
+    def _callees(self) -> "dict[str, Kernel[..., Any]]":
+        names = (
+            (name, self._function.__globals__.get(name))
+            for name in self._function.__code__.co_names
+        )
+        return {
+            name: found for name, found in names if isinstance(found, Kernel) and found is not self
+        }
+
+    @cached_property
+    def _version(self) -> int:
+        """A number that changes when the file of this kernel, or of any that it calls, does."""
+        changed = Path(self._function.__code__.co_filename).stat().st_mtime_ns
+        return hash((changed, *(callee._version for callee in self._callees.values()))) & 0xFFFFFFFF
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:

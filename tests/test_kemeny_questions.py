@@ -83,7 +83,10 @@ def test_constraints(seed):
     n = table.shape[1]
     above = [tuple(rng.permutation(n)[[0, -1]].tolist()) for _ in range(rng.integers(4))]
     pinned, top = (
-        {int(rng.integers(n)): int(rng.integers(n)) + 1 for _ in range(rng.integers(3) * (seed % 4 > 0))}
+        {
+            int(rng.integers(n)): int(rng.integers(n)) + 1
+            for _ in range(rng.integers(3) * (seed % 4 > 0))
+        }
         for _ in range(2)
     )
     rows = naive.all_places(n)
@@ -109,7 +112,9 @@ def test_only_the_conflicting_constraints_are_named():
     )
 
 
-@pytest.mark.parametrize("limits", [{"above": [(9, 0), (5, 9)]}, {"pinned": {7: 30}, "top": {9: 3}}])
+@pytest.mark.parametrize(
+    "limits", [{"above": [(9, 0), (5, 9)]}, {"pinned": {7: 30}, "top": {9: 3}}]
+)
 def test_constraints_hold_when_time_runs_out(limits):
     ranks = ra.kemeny(ra.generate.uniform(60, 5), time_limit=0, **limits).ranking.ranks
     assert ranks[5] < ranks[9] < ranks[0] if "above" in limits else ranks[7] == 30 and ranks[9] <= 3

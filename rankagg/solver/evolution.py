@@ -16,6 +16,7 @@ from rankagg.jit import kernel
 from rankagg.solver.moves import descend
 
 POPULATION = 24
+DRIFT = 1
 
 WINDOW = 300
 """In a longer order, each run works on one stretch of this many places."""
@@ -94,7 +95,7 @@ def _breed(
                     cursor += 1
                 child[place] = father[cursor]
                 cursor += 1
-        descend(margin, child, 100 * len(child) * len(child))
+        descend(margin, child, 100 * len(child) * len(child), DRIFT)
         merit = 0
         for place, item in enumerate(child):
             place_of[item] = place

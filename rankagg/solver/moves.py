@@ -7,8 +7,11 @@ from rankagg.jit import kernel
 
 
 @kernel
-def descend(margin: Ints, order: Ints, visits: int) -> int:
-    """Move items to their best places until none gains, or for `visits`. Return the visits made."""
+def descend(margin: Ints, order: Ints, visits: int, drift: int) -> int:
+    """Move items to their best places until none gains, or for `visits`. Return the visits made.
+
+    With a `drift` of 1, an item also takes a place that is only as good, which crosses plateaus.
+    """
     n = len(order)
     quiet = made = 0
     while quiet < n and made < visits:
@@ -19,12 +22,12 @@ def descend(margin: Ints, order: Ints, visits: int) -> int:
         gain = 0
         for place in range(start - 1, -1, -1):
             gain += int(row[order[np.uint64(place)]])
-            if gain > best:
+            if gain + drift > best:
                 end, best = place, gain
         gain = 0
         for place in range(start + 1, n):
             gain -= int(row[order[np.uint64(place)]])
-            if gain > best:
+            if gain + drift > best:
                 end, best = place, gain
         for place in range(start, end, -1):
             order[place] = order[place - 1]

@@ -64,7 +64,7 @@ class Part:
         n = len(order)
         order, visits = order.astype(np.uint32), max(n, SLICE // n)
         while True:
-            made = moves.descend.sized(5 * n * n)(self.scaled, order, visits)
+            made = moves.descend.sized(5 * n * n)(self.scaled, order, visits, 0)
             self.offer(order)
             yield (made + n) * n
             if made < visits or made == n:

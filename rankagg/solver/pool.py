@@ -16,6 +16,9 @@ TRIANGLE = np.dtype([("ij", "u4"), ("jk", "u4"), ("ik", "u4"), ("price", "f8")],
 ONE = 8192
 """x = 1 in the table of 16-bit integers that separation scans."""
 
+ABSENT = -ONE - 1
+"""What that table holds for a pair that is left out."""
+
 MAX_TRIANGLES = 5_000_000
 MAX_NEW_TRIANGLES = 600_000
 MAX_SCAN = 600_000_000
@@ -50,7 +53,8 @@ def _worst_third(above: Ints, below: Ints, salt: int) -> tuple[int, int]:
     """The k with the largest above[k] - below[k], and that value. `salt` breaks ties."""
     best = np.int32(-(2**31))
     for k in range(len(above)):
-        best = max(best, np.int32(np.int32(above[k] - below[k]) << 16 | np.int32(k ^ salt)))
+        lead = np.int32(above[k] - (np.int16(ONE) if below[k] == ABSENT else below[k]))
+        best = max(best, np.int32(lead << 16 | np.int32(k ^ salt)))
     return int(best & 0xFFFF) ^ salt, int(best >> 16)
 
 

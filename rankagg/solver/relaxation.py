@@ -17,12 +17,16 @@ import numpy as np
 
 from rankagg.arrays import Array, Bools, Floats, Ints
 from rankagg.jit import kernel
+from rankagg.solver.chordal import Chordal
 from rankagg.solver.part import TOLERANCE, Part
-from rankagg.solver.pool import ONE, PAIR, TRIANGLE, renewed
+from rankagg.solver.pool import ABSENT, ONE, PAIR, TRIANGLE, renewed
 from rankagg.solver.prices import appraise, ascend
 
 MAX_UPSETS = 1_500_000
 """Past this many backward pairs, only the nearest become variables. The bound stays valid."""
+
+SPARSE = 0.7
+"""If a smaller share of the margins is nonzero, pairs that are not needed are left out."""
 
 MAX_WORK = 10_000_000
 """`improve` takes no further step after about this many nanoseconds."""
@@ -52,6 +56,8 @@ class Relaxation:
         self.bound, self.estimate = 0.0, math.inf
         self.scale = -float(margins.sum()) / len(i) if len(i) else 1.0
         self.gamma = 1 / self.scale
+        linked = (part.margin != 0)[self.items].take(self.items, axis=1)
+        self._graph = Chordal(linked) if linked.mean() < SPARSE else None
         self.scratch = self.new_scratch()
         self._cursor = 0
 
@@ -59,6 +65,8 @@ class Relaxation:
         """Space for the kernels. Copies share theirs, so each thread needs its own."""
         places = np.arange(len(self.items), dtype=np.int16)
         table = np.sign(places - places[:, None]) * np.int16(ONE)
+        if self._graph:
+            table[~self._graph.edges] = ABSENT
         return table, np.zeros(table.shape, dtype=np.int32)
 
     def copy(self) -> Self:
@@ -100,6 +108,8 @@ class Relaxation:
     def rounded(self) -> Ints:
         """The order by row sums of x."""
         n, turned = len(self.items), 1 - self.pairs["x"]
+        if self._graph:
+            return self.labels[self._graph.rounded(self.pairs["i"], self.pairs["j"], turned)]
         drop = np.bincount(self.pairs["i"], turned, n) - np.bincount(self.pairs["j"], turned, n)
         return self.labels[np.argsort(2 * np.arange(n) + drop, kind="stable")]
 
