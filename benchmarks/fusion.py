@@ -64,19 +64,26 @@ def whole_runs(folder):
     theirs, _ = run_process(sys.executable, "-c", f"paths, out = {ROBUST!r}, {out!r}{RANX_JOB}")
     compare("whole process", ours, theirs)
 
+    header("two runs of 5,000 queries x 10 hits: read, RRF, write", "rankagg", "ranx", "ratio")
+    paths = [str(folder / f"short{seed}.run") for seed in range(2)]
+    for seed, path in enumerate(paths):
+        generate(Path(path), 5000, np.random.default_rng(seed), hits=10)
+    ours = best_time(lambda: ra.fuse_runs(paths).write(out))
+    compare("warm", ours, best_time(lambda: exec(RANX_JOB, {"paths": paths, "out": out})))
 
-def generate(path, queries, rng):
-    """1,000 hits a query, each from a pool of 3,000 for that query."""
+
+def generate(path, queries, rng, hits=1000):
+    """Each query's hits come from a pool of its own, three times as large."""
     with path.open("wb") as file:
         for first in range(0, queries, 250):
-            query = np.arange(first, first + 250).repeat(1000)
-            picks = np.concatenate([rng.permutation(3000)[:1000] for _ in range(250)])
+            query = np.arange(first, first + 250).repeat(hits)
+            picks = np.concatenate([rng.permutation(3 * hits)[:hits] for _ in range(250)])
             columns = {
                 "query": query,
                 "Q0": "Q0",
                 "doc": (query * 3000 + picks) * 7919 % 8_841_823,
-                "rank": np.tile(np.arange(1, 1001), 250),
-                "score": np.sort(rng.gamma(4, 3, (250, 1000)))[:, ::-1].ravel().round(6),
+                "rank": np.tile(np.arange(1, hits + 1), 250),
+                "score": np.sort(rng.gamma(4, 3, (250, hits)))[:, ::-1].ravel().round(6),
                 "tag": path.stem,
             }
             pl.DataFrame(columns).write_csv(file, separator=" ", include_header=False)

@@ -53,7 +53,7 @@ class Query(NamedTuple):
         """Each list with only the first of any hit that it repeats."""
         lists = np.arange(len(self.lengths)).repeat(self.lengths)
         cells = lists * len(self.items) + self.listed
-        if np.diff(np.sort(cells)).all():
+        if np.bincount(cells).max(initial=0) < 2:
             return self
         kept = np.sort(np.unique(cells, return_index=True)[1])
         lengths = np.bincount(lists[kept], minlength=len(self.lengths))

@@ -51,7 +51,7 @@ def _answer(recipe: Recipe, query: Query) -> Answer:
     order = consensus.ranking.indices
     levels = consensus.ranking.levels[order]
     scores = None if consensus.points is None else consensus.points[order].astype(float)
-    if scores is None or (np.sign(np.diff(scores)) != -np.diff(levels)).any():
+    if scores is None or (np.sign(scores[:-1] - scores[1:]) != levels[1:] - levels[:-1]).any():
         scores = len(levels) - levels.searchsorted(levels, "right").astype(float)
     items = order if profile.items is query.items else np.array(profile.items, dtype=int)[order]
     proved = consensus.optimal if consensus.certificate else None
