@@ -55,7 +55,8 @@ def _checked(data: bytes) -> bytes:
             if b"sheetData" in xml:
                 _check_extent(xml)
                 xml = xml.replace(b' t="e"', b' t="str"')
-            unpacked.writestr(name, xml)
+            # The parser sets memory aside for as many strings as the file says it has.
+            unpacked.writestr(name, xml.replace(b"uniqueCount", b"unusedCount", 1))
     return copy.getvalue()
 
 

@@ -68,12 +68,12 @@ def test_fuzzed_text(read, name):
     assert results > 30
 
 
-def with_sheet(path, change):
+def with_sheet(path, change, part="sheet1.xml"):
     copy = io.BytesIO()
     with zipfile.ZipFile(path) as old, zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED) as new:
         for name in old.namelist():
             xml = old.read(name).decode()
-            new.writestr(name, change(xml) if name.endswith("sheet1.xml") else xml)
+            new.writestr(name, change(xml) if name.endswith(part) else xml)
     return copy.getvalue()
 
 
@@ -125,3 +125,9 @@ def test_a_small_file_loads_no_heavy_library():
         "print(*{'polars', 'numba', 'scipy', 'networkx', 'fastexcel'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b""
+
+
+def test_a_workbook_cannot_reserve_memory_by_a_false_count(read, tmp_path):
+    path = workbook(tmp_path / "seed.xlsx", Data=ROWS)
+    lying = with_sheet(path, lambda xml: xml.replace('ount="', 'ount="9000000000'), "Strings.xml")
+    assert read(lying, "v.xlsx").items == ("Al", "Bo, Jr", "Cy")

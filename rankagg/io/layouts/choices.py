@@ -165,10 +165,8 @@ def _count_column(table: Table, votes: Sequence[Column], settings: Settings) -> 
         return count
     ballots = list(zip(*(column.codes[:2000].tolist() for column in votes), strict=True))
     serials = [[str(k + start) for k in range(len(ballots))] for start in (0, 1)]
-    for column in table.columns if len(set(ballots)) == len(ballots) else ():
-        known = column in votes or (
-            is_detail(column) and column.words not in (["number"], ["total"])
-        )
+    for column in table.besides(votes) if len(set(ballots)) == len(ballots) else ():
+        known = is_detail(column) and column.words not in (["number"], ["total"])
         if column.numeric and not known and column.cells[:2000] not in serials:
             raise table.refuse(
                 "it may say how many voters cast each ballot. If so, name it with --count-column; "

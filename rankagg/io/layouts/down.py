@@ -13,6 +13,8 @@ from rankagg.io.layouts.values import in_words
 from rankagg.io.settings import Settings
 from rankagg.io.tables import Table, listing
 
+_RESULT = roles.STATISTIC | roles.RANK
+
 
 def read_down(table: Table, votes: list[Column], settings: Settings) -> tuple[Marks, list[Column]]:
     """The marks, and the columns that were used."""
@@ -77,17 +79,14 @@ def _voters(
 
 def _surely_voters(table: Table, votes: list[Column]) -> list[Column]:
     """The columns that are each one voter's opinion, if there is no doubt about them."""
-    if len(judges := list(filter(roles.is_numbered_voter, votes))) > 1:
-        votes = [
-            c
-            for c in votes
-            if c in judges or not (roles.STATISTIC | roles.RANK).intersection(c.words)
-        ]
-        if len(votes) == len(judges):
-            return judges
+    if len(judges := set(filter(roles.is_numbered_voter, votes))) > 1:
+        votes = [c for c in votes if c in judges or not _RESULT.intersection(c.words)]
     votes = [column for column in votes if "".join(column.words) not in roles.SUMMARY] or votes
-    ranks = [column for column in votes if roles.RANK.intersection(column.words)]
-    odd = [c for c in votes if (roles.STATISTIC | roles.ERROR).intersection(c.words)]
+    ranks = [
+        column for column in votes if roles.RANK.intersection(column.words) and column not in judges
+    ]
+    figures = roles.STATISTIC | roles.ERROR
+    odd = [column for column in votes if figures.intersection(column.words)]
     odd += ranks * (len(ranks) < len(votes))
     odd += [column for column in votes if column not in judges] * (len(judges) > 1)
     if len(votes) > 1 and odd:

@@ -59,7 +59,7 @@ def having(role: Collection[str], columns: Sequence[Column]) -> list[Column]:
 
 def is_detail(column: Column) -> bool:
     """Whether a column is about the ballot or its voter."""
-    return column.words not in ([], ["j"]) and (DETAIL | VOTER).issuperset(column.words)
+    return column.words not in ([], ["j"]) and all(w in DETAIL or w in VOTER for w in column.words)
 
 
 def is_numbered_voter(column: Column, role: Collection[str] = VOTER) -> bool:

@@ -52,11 +52,11 @@ class Values(NamedTuple):
 
 def holds_votes(column: Column, settings: Settings) -> bool:
     """Whether a column holds numbers, places in words, or grades."""
+    if column.numeric:
+        return True
     scales = [split_list(settings.grades)] if settings.grades else SCALES
     grades = {fold(grade) for scale in scales for grade in scale}
     labels = [label for label in column.sample if fold(label) not in NO_VOTE]
-    if column.numeric:
-        return True
     known = [x for x in labels if fold(x) in grades or _places(x) or _LABELLED.fullmatch(x)]
     return 2 * len(known) >= max(1, len(labels))
 
