@@ -58,6 +58,11 @@ class G(ABC):
         """Whether the evidence about a pair depends on which other items there are."""
         return type(self).prepare is not G.prepare
 
+    @property
+    def light_tailed(self) -> bool:
+        """Whether no few pairs can outweigh the rest, so that tau on many items is near normal."""
+        return self.bounded
+
     def on_losses(self) -> "G":
         """The form to use on losses that the library has made."""
         return self
@@ -98,6 +103,10 @@ class Rank(Difference):
 
     def prepare(self, values: Array, counts: Array | None = None) -> Array:
         return midranks(values, counts)
+
+    @property
+    def light_tailed(self) -> bool:
+        return True
 
 
 class Reciprocal(G):
@@ -148,6 +157,10 @@ class Pseudolinear(G):
     @property
     def reads_whole(self) -> bool:
         return bool(self.floor)
+
+    @property
+    def light_tailed(self) -> bool:
+        return self.q == 1
 
     def on_losses(self) -> G:
         return replace(self, floor=LOSS_FLOOR) if self.floor is None and self.q > 1 else self
@@ -209,7 +222,8 @@ class Expected(_Ordinal):
     def __call__(self, u: Any, v: Any, u_err: Any = 0.0, v_err: Any = 0.0) -> Floats:
         from scipy.special import erf
 
-        gap, spread = np.subtract(u, v, dtype=float), np.sqrt(2) * np.hypot(u_err, v_err)
+        gap = np.subtract(u, v, dtype=float)
+        spread = np.sqrt(2 * np.square(u_err) + 2 * np.square(v_err))
         return np.where(spread > 0, erf(_ratio(gap, spread)), np.sign(gap))
 
 

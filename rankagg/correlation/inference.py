@@ -16,7 +16,7 @@ from rankagg.correlation.scores import Scores, normal_reach
 from rankagg.correlation.sides import Side, sides
 from rankagg.correlation.sums import Sums, pair_sums, row_sums
 from rankagg.errors import InputError, TooLargeError, check_choice
-from rankagg.gfunctions import BLOCK, DeadZone, Difference, GLike, Rank, Sign, sign
+from rankagg.gfunctions import BLOCK, DeadZone, Difference, GLike, Sign, sign
 from rankagg.result import plain
 
 ALTERNATIVES = ("two-sided", "greater", "less")
@@ -108,7 +108,7 @@ def tau_test(
     Args:
         alternative: `"two-sided"`, or that tau is `"greater"` or `"less"` than 0.
         method: For `sign`, `"auto"` chooses as SciPy does. For other g it is `"exact"` up to 7
-            items, `"asymptotic"` for a bounded g past 200, and otherwise `"permutation"`.
+            items, `"asymptotic"` for a light-tailed g past 200, and otherwise `"permutation"`.
         level: The confidence level of the interval.
         resamples: How many permutations to draw: 9,999 by default, and 999 past 200 items.
         rng: A seed or a numpy Generator.
@@ -168,8 +168,8 @@ def _method(x: Side, y: Side, sums: Sums, untied: bool) -> str:
         return "exact" if easy else "asymptotic"
     if len(x) <= 7:
         return "exact"
-    tame = (s.g.bounded or isinstance(s.g, Rank) or getattr(s.g, "q", 0) == 1 for s in (x, y))
-    return "asymptotic" if len(x) > 200 and all(tame) else "permutation"
+    normal = len(x) > 200 and x.g.light_tailed and y.g.light_tailed
+    return "asymptotic" if normal else "permutation"
 
 
 def _pvalue(less: float, greater: float, alternative: str) -> float:

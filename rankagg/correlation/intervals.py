@@ -17,7 +17,7 @@ ONE_BY_ONE = 250
 GROUPS = 40
 
 SPLIT_FROM = 4000
-"""From this many items, a bounded g's taus within the groups show the spread, at far less cost."""
+"""From this many items, a light-tailed g's taus within the groups show the spread, at far less cost."""
 
 TOPIC_DRAWS = 300
 
@@ -56,7 +56,7 @@ def interval(
     dealt = np.lexsort((y.values, x.values))[generator.permutation(n)]
     groups = np.array_split(dealt, n if n <= ONE_BY_ONE else GROUPS)
     error = math.nan
-    if n >= SPLIT_FROM and g[0].bounded and g[1].bounded:
+    if n >= SPLIT_FROM and g[0].light_tailed and g[1].light_tailed:
         error = taus((x.take(k), y.take(k)) for k in groups).std() / math.sqrt(GROUPS - 1)
     if n >= 4 and not error > 0:
         rests = (np.delete(np.arange(n), group) for group in groups)

@@ -26,7 +26,6 @@ TOLERANCE = 1e-10
 CHUNK = 1 << 13
 
 _NODES = chebpts1(TERMS)
-_TO_COEFFICIENTS = np.linalg.inv(chebvander(_NODES, TERMS - 1))
 
 
 @dataclass(eq=False)
@@ -60,8 +59,10 @@ class Expansion:
                     return None
                 nodes = np.concatenate([panel.nodes for panel in panels])
                 grid = np.concatenate([part for _, part in blocks(g, nodes)])
-                half = _TO_COEFFICIENTS @ grid.reshape(len(panels), TERMS, -1)
-                core = half.reshape(len(panels), TERMS, -1, TERMS) @ _TO_COEFFICIENTS.T
+                fits = np.array([panel.fit for panel in panels])
+                half = (fits @ grid.reshape(len(panels), TERMS, -1)).reshape(len(grid), -1, TERMS)
+                core = np.einsum("iqt,qut->iqu", half, fits, optimize=True)
+                core = core.reshape(len(panels), TERMS, -1, TERMS)
                 sizes = [len(panel.values) for panel in panels]
                 place = np.concatenate([panel.place(panel.values) for panel in panels])
                 found = cls(np.arange(len(panels), dtype=np.uint16).repeat(sizes), place, core)
@@ -126,6 +127,9 @@ class _Panel:
             self.nodes = self.middle + self.reach * _NODES
             near = values.searchsorted(self.middle + self.reach * chebpts2(TERMS + 1)[:-1])
             firsts = sorted({0, *near.tolist(), len(values) - 1})
+        # From values at the nodes to coefficients. Far from 0, rounding has moved the nodes.
+        places = _NODES if self.exact else self.place(self.nodes)
+        self.fit = np.linalg.pinv(chebvander(places, TERMS - 1))
         self.probes, self.counts = values[firsts], np.diff(firsts, append=len(values))
 
     def place(self, values: Floats) -> Floats:
@@ -145,7 +149,7 @@ class _Panel:
         square = float(self.counts @ true**2 @ counts)
         if self.exact:
             return 0.0, square
-        weights = chebvander(self.place(self.probes), TERMS - 1) @ _TO_COEFFICIENTS
+        weights = chebvander(self.place(self.probes), TERMS - 1) @ self.fit
         error = weights @ g(self.nodes[:, None], probes) - true
         return float(self.counts @ error**2 @ counts), square
 

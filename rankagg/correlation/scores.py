@@ -1,6 +1,6 @@
 """One side of a comparison, and lining two sides up."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import dataclass, replace
 from itertools import chain
 from numbers import Number
@@ -229,6 +229,8 @@ def _exact_numbers(data: Any) -> Array:
     """One row of numbers, with none rounded and with blanks as NaN."""
     if hasattr(data, "compressed"):  # A masked array.
         data = data.filled(np.nan) if data.dtype.kind == "f" else data.tolist()
+    elif type(data) is not np.ndarray and isinstance(data, Iterator | ValuesView):
+        data = list(data)
     try:
         values = np.asarray(data)
     except ValueError:

@@ -5,7 +5,7 @@ import numpy as np
 from rankagg.arrays import Floats
 from rankagg.correlation.counting import beats_numpy
 from rankagg.correlation.sides import Side, check_paired
-from rankagg.gfunctions import Significant, Soft
+from rankagg.gfunctions import Sign, Significant, Soft
 from rankagg.jit import kernel, vector_kernel
 
 TILE = 512
@@ -18,7 +18,7 @@ SOFT = -1.0
 def uncertain_sums(x: Side, y: Side) -> Floats | None:
     """The sums of ab, aa, bb and |ab|, or None if numpy should do this job."""
     n = len(x)
-    suits = all(isinstance(s.g, Significant | Soft) and s.residuals is None for s in (x, y))
+    suits = all(isinstance(s.g, Sign | Significant | Soft) and s.residuals is None for s in (x, y))
     if not suits or not beats_numpy(_tile, n * n / 50):
         return None
     check_paired(n)
@@ -31,7 +31,8 @@ def uncertain_sums(x: Side, y: Side) -> Floats | None:
 
 
 def _arguments(side: Side) -> tuple[Floats, Floats, float]:
-    assert side.errors is not None
+    if side.errors is None:
+        return side.ladder.lower_and_higher()[0].astype(float), np.zeros(len(side)), 0.0
     if isinstance(side.g, Significant):
         return side.values, side.errors**2, float(side.g.z)
     return side.values, side.errors, SOFT

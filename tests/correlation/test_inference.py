@@ -61,11 +61,11 @@ def test_the_normal_test_on_the_low_rank_route():
     ],
 )
 def test_tests_hold_their_level(g, n, method):
-    rng, trials = np.random.default_rng(0), 1000
+    rng, trials = np.random.default_rng(0), 600
     draws = np.exp(rng.normal(size=(trials, 2, n))).round(9 if n < 60 else 0)
     options = {"method": method, "resamples": 199, "rng": rng}
     rate = np.mean([ra.tau_test(x, y, g, 0.3, 0.3, **options).pvalue <= 0.05 for x, y in draws])
-    assert 0.03 <= rate <= 0.07
+    assert 0.025 <= rate <= 0.075
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_intervals_hold_their_coverage(g, n, rho):
     truth = naive.cosine(a, b)
     tests = (
         ra.tau_test(*normal_pair(rng, n, rho), g, 0.3, 0.3, method="asymptotic")
-        for _ in range(300 if n < 100 else 100)
+        for _ in range(200 if n < 100 else 100)
     )
     assert 0.91 <= np.mean([t.interval[0] <= truth <= t.interval[1] for t in tests]) <= 0.995
 

@@ -15,7 +15,7 @@ SHAPES = {
     "zeros": lambda z: np.maximum(z, 0),
     "wide": lambda z: np.exp(4 * z),
     "grades": lambda z: np.round(2 * z),
-    "far from zero": lambda z: 1000 + z,
+    "far from zero": lambda z: 1e9 + z,
     "an outlier": lambda z: np.append(z[1:], 1e30),
 }
 

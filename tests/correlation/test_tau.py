@@ -132,6 +132,7 @@ def test_every_g_agrees_with_its_formula(g, n):
         ("deadzone(width=0.5)", "sign"),
         ("angular", "difference"),
         ("soft", "significant"),
+        ("sign", "soft"),
     ],
 )
 def test_a_different_g_for_each_side(pair, n):
