@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 from importlib.metadata import version
 from pathlib import Path
@@ -53,3 +54,10 @@ def row(*cells):
 
 def versions(*packages):
     print(", ".join(f"{package} {version(package)}" for package in packages))
+
+
+def run_sections(*sections):
+    """Run the sections that the command line names, or all."""
+    for section in sections:
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            section()
