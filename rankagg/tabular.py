@@ -46,11 +46,11 @@ def order_entries(orders: Any, items: Iterable[Item] | None = None) -> Entries:
     if isinstance(orders, Mapping):
         voters, orders = tuple(orders), orders.values()
     elif hasattr(orders, "columns"):
-        orders = [[x for x in row if not _is_blank(x)] for row in _frame(orders).iter_rows()]
+        orders = [[x for x in row if not is_blank(x)] for row in as_frame(orders).iter_rows()]
     elif isinstance(orders, np.ndarray) and orders.ndim == 2:
         if orders.dtype.kind in "iu" and orders.size and items is None:
             return _integer_orders(orders)
-        orders = [[x for x in row if not _is_blank(x)] for row in orders.tolist()]
+        orders = [[x for x in row if not is_blank(x)] for row in orders.tolist()]
     rows = [_order(row, voter_name(voters, v)) for v, row in enumerate(_rows(orders))]
     flat = list(chain.from_iterable(rows))
     if any(issubclass(kind, TIE) for kind in set(map(type, flat))):
@@ -60,7 +60,7 @@ def order_entries(orders: Any, items: Iterable[Item] | None = None) -> Entries:
         ranks = [rank for _, row in untied for rank in row]
     else:
         ranks = [rank for row in rows for rank in range(1, len(row) + 1)]
-    labels, listed = _encode(flat, items)
+    labels, listed = encode(flat, items)
     lengths = np.array([len(row) for row in rows], dtype=np.intp)
     return Entries(labels, lengths, listed, np.array(ranks, dtype=float), voters)
 
@@ -72,13 +72,13 @@ def value_entries(data: Any, items: Iterable[Item] | None = None) -> Entries:
         voters, data = tuple(data), list(data.values())
     if hasattr(data, "columns"):
         voters, columns, table = _frame_table(data)
-        labels, positions = _encode(columns, items)
+        labels, positions = encode(columns, items)
         return _without_blanks(labels, positions, table, voters)
     rows = data if isinstance(data, np.ndarray) else _rows(data)
     if len(rows) and all(hasattr(row, "items") for row in rows):
-        cells = [[cell for cell in row.items() if not _is_blank(cell[1])] for row in rows]
-        labels, _ = _encode([item for row in rows for item, _ in row.items()], items)
-        _, listed = _encode([item for row in cells for item, _ in row], labels)
+        cells = [[cell for cell in row.items() if not is_blank(cell[1])] for row in rows]
+        labels, _ = encode([item for row in rows for item, _ in row.items()], items)
+        _, listed = encode([item for row in cells for item, _ in row], labels)
         values = numbers([value for row in cells for _, value in row], "value")
         return Entries(labels, np.array([len(row) for row in cells]), listed, values, voters)
     table = numbers(rows, "value")
@@ -132,7 +132,7 @@ def _untie(order: Sequence[Any]) -> tuple[list[Item], list[float]]:
     return flat, ranks
 
 
-def _encode(flat: Sequence[Item], items: Iterable[Item] | None) -> tuple[tuple[Item, ...], Ints]:
+def encode(flat: Sequence[Item], items: Iterable[Item] | None) -> tuple[tuple[Item, ...], Ints]:
     """The items, by first appearance unless given, and each label's position among them."""
     try:
         labels = tuple(dict.fromkeys(flat)) if items is None else distinct(items)
@@ -147,6 +147,7 @@ def _encode(flat: Sequence[Item], items: Iterable[Item] | None) -> tuple[tuple[I
 def _integer_orders(orders: Array) -> Entries:
     voters, length = orders.shape
     flat = orders.ravel()
+    listed: Ints
     if flat.min() >= 0 and flat.max() <= flat.size:
         used = np.zeros(int(flat.max()) + 1, dtype=bool)
         used[flat] = True
@@ -166,11 +167,13 @@ def _without_blanks(
     return Entries(items, given.sum(axis=1), listed, table[given], voters)
 
 
-def _is_blank(cell: Any) -> bool:
+def is_blank(cell: Any) -> bool:
+    """Whether a cell is None, NaN or pandas' NA."""
     return cell is None or type(cell).__name__ == "NAType" or cell != cell
 
 
-def _frame(data: Any) -> Any:
+def as_frame(data: Any) -> Any:
+    """A pandas or polars frame, through narwhals."""
     import narwhals
 
     distinct(data.columns, "column")
@@ -181,7 +184,7 @@ def _frame_table(data: Any) -> tuple[tuple[Hashable, ...] | None, list[Item], Fl
     """A frame's voters (a pandas index, or one leading text column), columns and numbers."""
     import narwhals
 
-    frame = _frame(data)
+    frame = as_frame(data)
     columns = [frame.get_column(name) for name in frame.columns]
     index = narwhals.maybe_get_index(frame)
     voters = None if index is None or list(index) == list(range(len(frame))) else tuple(index)
@@ -191,3 +194,6 @@ def _frame_table(data: Any) -> tuple[tuple[Hashable, ...] | None, list[Item], Fl
     for k, column in enumerate(columns):
         table[:, k] = numbers(column.to_numpy(), f"cell of column {column.name!r}")
     return voters, [column.name for column in columns], table
+
+
+_encode, _frame, _is_blank = encode, as_frame, is_blank

@@ -1,5 +1,6 @@
 """The orders nearest to the voters: Kemeny's and Slater's."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -56,7 +57,7 @@ def kemeny(
     budget = Budget(time_limit)
     tally = as_pairwise(profile, g, missing, normalize)
     margin = tally.margin
-    agreed = float(tally.support.sum(where=margin < 0) + tally.support.sum(where=margin == 0) / 2)
+    agreed = float(np.minimum(tally.support, tally.support.T).sum()) / 2
     limits = {"above": list(above), "pinned": dict(pinned or {}), "top": dict(top or {})}
     options = {**tally.options, "method": method, "time_limit": time_limit}
     options |= {name: given for name, given in limits.items() if given}
@@ -92,7 +93,7 @@ def _median(
     solver: Any,
 ) -> Optimum:
     """Minimise `offset` plus the margins gone against, under the constraints in `options`."""
-    if not np.isfinite(offset + np.abs(margin.sum(axis=1)).sum()):
+    if not math.isfinite(offset + float(margin.max()) * margin.size):
         raise InputError("the evidence is too large to add up: scale the weights down")
     search = partial(solve, method=options["method"], solver=solver, target=options.get("target"))
     result = partial(Optimum.of, rule, items, options)

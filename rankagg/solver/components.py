@@ -1,5 +1,7 @@
 """Strong components of a dense graph, by the path-based search with rows held as bit sets."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from rankagg.arrays import Bools, Ints
@@ -11,25 +13,42 @@ def strong_components(beats: Bools) -> list[Ints]:
     >>> strong_components(np.array([[0, 1, 0], [1, 0, 0], [1, 0, 0]], dtype=bool))
     [array([2]), array([0, 1])]
     """
-    rows = [int.from_bytes(row, "little") for row in np.packbits(beats, axis=1, bitorder="little")]
-    unseen = (1 << len(rows)) - 1
+    order, cyclic = condense(beats)
+    opens = np.ones(len(order) + 1, dtype=bool)
+    for span in cyclic:
+        opens[span.start + 1 : span.stop] = False
+    return [order[start:end] for start, end in pairwise(opens.nonzero()[0].tolist())]
+
+
+def condense(beats: Bools) -> tuple[Ints, list[slice]]:
+    """The strong components end to end, and where those of several items lie."""
+    n, packed = len(beats), np.packbits(beats, axis=1, bitorder="little").tobytes()
+    width, unseen = (n + 7) // 8, (1 << n) - 1
     seen: list[int] = []  # The items on the path, in blocks that are known to be strong.
     path: list[tuple[int, int, int]] = []  # A block's start in `seen`, its arcs, the items before.
-    on_path = 0
-    found = []
-    while path or unseen:
-        start, arcs, before = path[-1] if path else (0, unseen, 0)
-        if arcs & unseen:
-            item = (arcs & unseen).bit_length() - 1
-            path.append((len(seen), rows[item], on_path))
-            seen.append(item)
+    start, arcs, before, on_path = -1, unseen, 0, 0  # The last block, at first a root above all.
+    order, cyclic, end = [0] * n, [], n
+    while end:
+        if onward := arcs & unseen:
+            item = onward.bit_length() - 1
             unseen ^= 1 << item
-            on_path |= 1 << item
+            row = int.from_bytes(packed[item * width : (item + 1) * width], "little")
+            if row & (unseen | on_path):
+                path.append((start, arcs, before))
+                start, arcs, before = len(seen), row, on_path
+                seen.append(item)
+                on_path |= 1 << item
+            else:  # It beats only finished items.
+                order[end := end - 1] = item
         elif arcs & before:
-            start, earlier_arcs, before = path[-2]
-            path[-2:] = [(start, earlier_arcs | arcs, before)]
+            start, earlier_arcs, before = path.pop()
+            arcs |= earlier_arcs
         else:
-            found.append(np.array(sorted(seen[start:])))
-            del seen[start:], path[-1]
+            span = slice(end - len(seen) + start, end)
+            order[span], end = sorted(seen[start:]), span.start
+            if len(seen) - start > 1:
+                cyclic.append(span)
+            del seen[start:]
             on_path = before
-    return found[::-1]
+            start, arcs, before = path.pop()
+    return np.array(order, dtype=np.intp), cyclic[::-1]

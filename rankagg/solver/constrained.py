@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Limits:
-    """Item `upper[k]` must be above `lower[k]`, and item i at a place from `first[i]` to `last[i]`."""
+    """Item `upper[k]` must be above `lower[k]`, and item i placed from `first[i]` to `last[i]`."""
 
     upper: Ints
     lower: Ints

@@ -61,7 +61,7 @@ class _Distances(Variant):
             options = distances[:, None] + reinsertions(self.costs, order, place)
             costs = self.combine(options)
             if costs.min() < costs[place]:
-                order, distances = moved(order, place, costs.argmin()), options[:, costs.argmin()]
+                order, distances = moved(order, place, end := int(costs.argmin())), options[:, end]
             yield np.argsort(order)
 
     def _expressions(self, model: "Model") -> Steps[list[Any]]:

@@ -11,7 +11,7 @@ from rankagg.arrays import Floats, Ints
 from rankagg.errors import check_choice
 from rankagg.solver import subsets
 from rankagg.solver.budget import Budget
-from rankagg.solver.components import strong_components
+from rankagg.solver.components import condense
 from rankagg.solver.part import TOLERANCE, Part, Steps
 
 METHODS = ("auto", "ilp", "heuristic")
@@ -53,25 +53,19 @@ def solve(
     check_choice("method", method, METHODS)
     budget = budget or Budget()
     margin = np.ascontiguousarray(margin, dtype=float)
-    pieces: list[Ints | Part] = [*strong_components(margin > 0)]
-    if method == "ilp" and len(pieces) < len(margin):
-        pieces = [np.arange(len(margin))]
-    for k, items in enumerate(pieces):
-        assert not isinstance(items, Part)
-        if method == "auto" and 1 < len(items) <= subsets.MAX_ITEMS:
-            own = margin[np.ix_(items, items)]
-            order = subsets.best_order(own)
-            pieces[k] = items[order]
-            offset += float(np.tril(own[np.ix_(order, order)]).clip(0).sum())
-        elif len(items) > 1:
-            pieces[k] = Part(margin, items)
-    parts = [piece for piece in pieces if isinstance(piece, Part)]
+    order, cyclic = condense(margin > 0)
+    parts: list[tuple[slice, Part]] = []
+    for span in [slice(None)] if method == "ilp" and cyclic else cyclic:
+        if method == "auto" and len(order[span]) <= subsets.MAX_ITEMS:
+            offset += subsets.sort_best(margin, order[span])
+        else:
+            parts.append((span, Part(margin, order[span])))
 
     def standing() -> tuple[float, float]:
-        cost = offset + math.fsum(part.cost for part in parts)
-        return cost, min(cost, offset + math.fsum(part.bound for part in parts))
+        cost = offset + math.fsum(part.cost for _, part in parts)
+        return cost, min(cost, offset + math.fsum(part.bound for _, part in parts))
 
-    waiting = deque((part, _search(part, method, solver, budget)) for part in parts)
+    waiting = deque((part, _search(part, method, solver, budget)) for _, part in parts)
     while budget.report(*(now := standing())) and waiting:
         part, steps = waiting.popleft()
         if target is not None:
@@ -80,8 +74,9 @@ def solve(
             part.ceiling = target - (now[1] - part.bound)
         if next(steps, None) is not None and not part.closes(part.bound):
             waiting.append((part, steps))
-    orders = [p.items[p.order] if isinstance(p, Part) else p for p in pieces]
-    return Solution(np.concatenate(orders), *now)
+    for span, part in parts:
+        order[span] = part.items[part.order]
+    return Solution(order, *now)
 
 
 def solve_costs(costs: Floats, budget: Budget) -> Solution:

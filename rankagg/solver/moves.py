@@ -1,5 +1,7 @@
 """Kernels that improve an order. They read margins scaled to 32-bit integers."""
 
+import math
+
 import numpy as np
 
 from rankagg.arrays import Floats, Ints
@@ -53,13 +55,26 @@ def upsets(margin: Floats, order: Ints) -> float:
 
 
 @kernel
-def rescale(margin: Floats, items: Ints, scaled: Ints) -> None:
-    """Copy the margins among `items`, times the largest power of two that lets them fit."""
-    largest = 0.0
-    for i in items:
+def survey(margin: Floats, items: Ints, lead: Floats) -> tuple[float, int]:
+    """Sum each item's margins in `lead`. Return the largest, and their whole divisor or else 0."""
+    largest, divisor, whole = 0.0, 0, True
+    for a, i in enumerate(items):
+        total = 0.0
         for j in items:
-            largest = max(largest, margin[i, j])
-    factor = 2.0 ** np.floor(30 - np.log2(largest))
+            value = float(margin[i, j])
+            total += value
+            largest = max(largest, value)
+            whole = whole and abs(value) <= 2**53 and value == int(value)
+            if whole and divisor != 1:
+                divisor = math.gcd(divisor, int(value))
+        lead[a] = total
+    return largest, divisor if whole else 0
+
+
+@kernel
+def rescale(margin: Floats, items: Ints, doublings: int, scaled: Ints) -> None:
+    """Copy the margins among `items`, times a power of two."""
+    factor = 2.0 ** min(doublings, 1000)
     for a, i in enumerate(items):
         for b, j in enumerate(items):
             scaled[a, b] = int(margin[i, j] * factor)

@@ -6,7 +6,7 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from rankagg.arrays import Floats, Ints, is_whole
+from rankagg.arrays import Floats, Ints
 from rankagg.solver import moves
 
 T = TypeVar("T")
@@ -37,12 +37,11 @@ class Part:
     def __init__(self, margin: Floats, items: Ints) -> None:
         n = len(items)
         self.margin = margin
+        lead = np.zeros(n)
+        largest, self.unit = moves.survey.sized(5 * n**3)(margin, items, lead)
+        self.items = items[(-lead).argsort(kind="stable")]
         self.scaled = np.empty((n, n), dtype=np.int32)
-        member = np.zeros(len(margin))
-        member[items] = 1
-        self.items = items[np.argsort(-np.einsum("ij,j", margin, member)[items], kind="stable")]
-        moves.rescale.sized(5 * n**3)(margin, self.items, self.scaled)
-        self.unit = self._common_divisor()
+        moves.rescale.sized(n * n)(margin, self.items, 30 - math.frexp(largest)[1], self.scaled)
         self.order = np.arange(n, dtype=np.uint32)
         self.cost = self.cost_of(self.order)
         self.bound = 0.0
@@ -91,17 +90,3 @@ class Part:
     def prove(self, bound: float) -> None:
         """Record a bound that holds for every order."""
         self.bound = max(self.bound, self.rounded_up(bound))
-
-    def _common_divisor(self) -> float:
-        divisor = 0
-        step = max(1, 2**16 // len(self.margin))
-        for start in range(0, len(self.items), step):
-            block = self.margin[self.items[start : start + step]]
-            if not is_whole(block) or np.abs(block).max() > 2**53:
-                return 0.0
-            if (
-                divisor != 1
-                and (divisor := np.gcd.reduce(block[0].astype(int), initial=divisor)) != 1
-            ):
-                divisor = np.gcd.reduce(block.astype(int), axis=None, initial=divisor)
-        return float(divisor)

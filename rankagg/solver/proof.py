@@ -10,8 +10,6 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from rankagg.arrays import Ints
 from rankagg.solver.budget import Budget
 from rankagg.solver.part import Part, Steps
@@ -30,18 +28,18 @@ ROUND = 10_000_000
 
 def prove(part: Part, solver: Any, budget: Budget) -> Steps[None]:
     """Relax, then branch or, given a `solver`, hand what is left to the integer program."""
-    rng, root = np.random.default_rng(0), Relaxation(part)
+    root = Relaxation(part)
     with _SecondCore(part) as second:
-        yield from second.evolve_during(relax(root, rng))
+        yield from second.evolve_during(relax(root))
         if solver is None:
-            yield from second.evolve_during(_branch(root, rng, second))
+            yield from second.evolve_during(_branch(root, second))
         else:
             from rankagg.solver.closing import close_gap
 
             yield from close_gap(part, root, solver, budget)
 
 
-def _branch(root: Relaxation, rng: np.random.Generator, second: "_SecondCore") -> Steps[None]:
+def _branch(root: Relaxation, second: "_SecondCore") -> Steps[None]:
     part = root.part
     ours, theirs = Tree(root), Tree(root, empty=True)
     for turn in count(1):
@@ -49,13 +47,13 @@ def _branch(root: Relaxation, rng: np.random.Generator, second: "_SecondCore") -
         if second.is_free:
             theirs.take_from(ours)
         job = second.start(theirs.advance, ROUND) if theirs.nodes else None
-        for order in (ours.advance(ROUND), job and job.result()):
+        for order in (ours.advance(ROUND), job.result() if job else None):
             if order is not None:
                 part.offer(order)
         part.prove(min(part.enough, ours.bound, theirs.bound))
         yield ROUND
         if turn.bit_count() == 1 and ours.nodes:
-            yield from dive(ours.nodes[-1].relaxation, rng)
+            yield from dive(ours.nodes[-1].relaxation, turn)
 
 
 class _SecondCore(ExitStack):

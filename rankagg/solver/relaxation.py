@@ -28,6 +28,9 @@ MAX_UPSETS = 1_500_000
 SPARSE = 0.7
 """If a smaller share of the margins is nonzero, pairs that are not needed are left out."""
 
+FEW = 130
+"""With no more items than this, leaving pairs out costs more time than it saves."""
+
 MAX_WORK = 10_000_000
 """`improve` takes no further step after about this many nanoseconds."""
 
@@ -56,8 +59,10 @@ class Relaxation:
         self.bound, self.estimate = 0.0, math.inf
         self.scale = -float(margins.sum()) / len(i) if len(i) else 1.0
         self.gamma = 1 / self.scale
-        linked = (part.margin != 0)[self.items].take(self.items, axis=1)
-        self._graph = Chordal(linked) if linked.mean() < SPARSE else None
+        self._graph = None
+        if len(self.items) > FEW:
+            linked = (part.margin != 0)[self.items].take(self.items, axis=1)
+            self._graph = Chordal(linked) if linked.mean() < SPARSE else None
         self.scratch = self.new_scratch()
         self._cursor = 0
 
@@ -117,9 +122,10 @@ class Relaxation:
         """Pairs (i, j) of the part such that i above j would cost more than its best order."""
         gain = self.part.margin[np.ix_(self.items, self.items)]
         i, j = self.pairs["i"], self.pairs["j"]
-        gain[np.triu(gain < 0) | np.tril(gain > 0)] = (
-            0  # Unless stored, these are not in the bound.
-        )
+        unpriced = np.triu(gain < 0) | np.tril(
+            gain > 0
+        )  # Unless stored, they are not in the bound.
+        gain[unpriced] = 0
         gain[i, j] = self.pairs["margin"] - self.pairs["flow"]
         gain[j, i] = -gain[i, j]
         place = np.argsort(self.labels)

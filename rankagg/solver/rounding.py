@@ -10,10 +10,10 @@ from rankagg.solver.relaxation import Relaxation
 CONVERGED = 0.1
 
 
-def relax(root: Relaxation, rng: np.random.Generator) -> Steps[None]:
+def relax(root: Relaxation) -> Steps[None]:
     """Solve the relaxation, and use it to improve the order, until neither gains any more."""
     part = root.part
-    while True:
+    for attempt in count():
         calm = 0
         for turn in count(1):
             yield root.improve(3)
@@ -24,18 +24,18 @@ def relax(root: Relaxation, rng: np.random.Generator) -> Steps[None]:
             if calm == 2 or turn == 40:
                 break
         before = part.cost
-        yield from dive(root, rng)
+        yield from dive(root, attempt)
         if part.cost == before and root.has_converged(CONVERGED):
             return
 
 
-def dive(start: Relaxation, rng: np.random.Generator) -> Steps[None]:
+def dive(start: Relaxation, seed: int) -> Steps[None]:
     """Push x away from 0, ever harder, until it is an order.
 
     Where many orders are optimal, x is their blend and rounds badly. A gentle push makes each
     region choose one of them while the relaxation keeps the choices consistent.
     """
-    node, part = start.copy(), start.part
+    node, part, rng = start.copy(), start.part, np.random.default_rng(seed)
     node.gamma = min(node.gamma, 3 / node.scale)
     push = 0.05
     for _ in range(60):

@@ -9,12 +9,14 @@ MAX_ITEMS = 11
 """Beyond this the relaxation is faster."""
 
 
-def best_order(margin: Floats) -> Ints:
-    """An order of least cost, in O(n 2^n)."""
-    n = len(margin)
-    order = np.empty(n, dtype=np.int64)
-    _best_order.sized(n << n)(np.maximum(margin, 0), np.zeros((1 << n, n)), np.zeros(1 << n), order)
-    return order
+def sort_best(margin: Floats, items: Ints) -> float:
+    """Put `items` in an order of least cost, in O(n 2^n), and return that cost."""
+    n = len(items)
+    order, least = np.empty(n, dtype=np.int64), np.zeros(1 << n)
+    wins = np.maximum(margin[items[:, None], items], 0)
+    _best_order.sized(n << n)(wins, np.zeros((1 << n, n)), least, order)
+    items[:] = items[order]
+    return float(least[-1])
 
 
 @kernel
