@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from rankagg.arrays import Array, Bools, Floats, Ints
+from rankagg.arrays import Array, Bools, Floats, Ints, is_whole
 from rankagg.errors import InputError
 from rankagg.gfunctions import GLike, Sign, as_g
 from rankagg.pairs import Pairs, linked_groups, net
@@ -57,13 +57,13 @@ class Pairwise:
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.size:
             raise InputError(f"the support matrix must be square, not of shape {matrix.shape}")
         check_size(len(matrix))
-        self.items = distinct(range(len(matrix)) if items is None else items)
+        self.items = tuple(range(len(matrix))) if items is None else distinct(items)
         if len(self.items) != len(matrix):
             raise InputError(f"{len(self.items)} items are named for {len(matrix)} rows")
         self.support = np.array(matrix, order="C")
-        np.fill_diagonal(self.support, 0)
-        if not (fine := (self.support >= 0) & (self.support < np.inf)).all():
-            i, j = np.argwhere(~fine)[0]
+        self.support.flat[:: len(matrix) + 1] = 0
+        if not 0 <= self.support.min() <= self.support.max() < np.inf:
+            i, j = np.argwhere(~((self.support >= 0) & (self.support < np.inf)))[0]
             raise InputError(
                 f"the support for {self.items[i]!r} over {self.items[j]!r} is "
                 f"{self.support[i, j]:g}: it must be finite, and 0 or more"
@@ -176,7 +176,12 @@ class Pairwise:
         """`support - support.T`. A difference that is only rounding error is exactly 0."""
         if self._sparse:
             return self._square(margin := self.pairs.margin, 0 - margin)
-        return net(self.support, self.support.T)
+        return self.support - self.support.T if self.is_whole else net(self.support, self.support.T)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether all support is in whole numbers, so that sums of it are exact."""
+        return is_whole(self.support)
 
     @cached_property
     def met(self) -> Floats:
@@ -232,7 +237,7 @@ class Pairwise:
     def group_of(self) -> Ints:
         """For each item, its position in `groups`."""
         n = len(self.items)
-        if self._voters_compare_all or (self.evidence is None and self.all_met):
+        if self._plainly_connected:
             return np.zeros(n, dtype=np.intp)
         if self.evidence is None:
             links = self.pairs[:2] if self._sparse else np.nonzero(self.support)
@@ -250,7 +255,9 @@ class Pairwise:
     @cached_property
     def options(self) -> Mapping[str, Any]:
         """What a rule's result records: the settings, and `unconnected` if there are `groups`."""
-        return {**self._settings, **({"unconnected": self.groups} if self.group_of.any() else {})}
+        if self._plainly_connected or not self.group_of.any():
+            return dict(self._settings)
+        return {**self._settings, "unconnected": self.groups}
 
     @property
     def counts_wins(self) -> bool:
@@ -265,6 +272,13 @@ class Pairwise:
         return f"<Pairwise: {len(self.items)} items>"
 
     @property
+    def _plainly_connected(self) -> bool:
+        """Whether it is quick to see that there is one group."""
+        if self._sparse or self.evidence is not None:
+            return self._voters_compare_all
+        return np.count_nonzero(self.support[0] + self.support[:, 0]) == len(self.items) - 1
+
+    @cached_property
     def _voters_compare_all(self) -> bool:
         if self.evidence is None:
             return False

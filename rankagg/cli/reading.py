@@ -37,8 +37,9 @@ _TABLE: dict[str, dict[str, Any]] = {
 _BALLOTS: dict[str, dict[str, Any]] = {
     "format": {"help": "The file's format, if its name and content do not show it."},
     "layout": {
-        "help": "What a table holds: a choice in each column, a whole order in one cell, items "
-        "in columns, items in rows, a row for each voter and item, or match results."
+        "help": "What a table holds: a choice in each column, a whole order in one cell, a "
+        "list down each column, items in columns, items in rows, a row for each voter and item, "
+        "match results, or each row's wins over each column."
     },
     "kind": {"help": "Whether the numbers are ranks (1 is best) or ratings."},
     "higher_is_better": {

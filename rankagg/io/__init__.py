@@ -27,10 +27,12 @@ FORMATS = {
 }
 """The format that each suffix stands for. In any other file, the content decides."""
 
+UNREAD = (".xls", ".ods", ".numbers", ".json", ".jsonl", ".parquet")
+
 _SIGNS = {
     "preflib": r"(?im)^#\s*NUMBER ALTERNATIVES:|\A\s*\d+\s*\n[01],",
     "blt": r"\A\s*(#.*\s+)*+\d+ +\d+ *(#.*)?\n",
-    "abif": r"(?m)^(?!#).*>|^ *\d+ *[:*] *[^\d\s]",
+    "abif": r"(?m)^(?!#).*[>\u2192\u227b]|^ *\d+ *[:*] *[^\d\s]",
 }
 
 
@@ -76,8 +78,8 @@ def write(data: Any, path: PathLike) -> None:
 
 
 def _parse(path: PathLike, settings: Settings) -> tuple[str, Marks | Pairwise]:
-    if suffix_of(path) in (".xls", ".ods", ".numbers"):
-        raise InputError("save this spreadsheet as xlsx or CSV first")
+    if suffix_of(path) in UNREAD and not settings.format:
+        raise InputError(f"{suffix_of(path)} files are not read: save the table as CSV or xlsx")
     form = settings.format or FORMATS.get(suffix_of(path), "table" if settings.layout else None)
     text = "" if suffix_of(path) in WORKBOOKS else read_text(path, settings.encoding)
     form = form or _format_of(text)

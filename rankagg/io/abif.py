@@ -1,7 +1,7 @@
 """Ballots as people type them, `3: Ann > Ben = Cy`, and ABIF, which adds names and ratings."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,12 +13,16 @@ from rankagg.io.ballots import Marks
 from rankagg.io.cells import Column
 from rankagg.io.names import apart, fold, tidy, unify
 from rankagg.io.numbered import COUNT, numbered_lines
+from rankagg.io.slips import check_typing
 
-_COUNTED = re.compile(rf"({COUNT})\s*(?:[:*\u00d7]|x\s)(.*)")
+_COUNT_FIRST = re.compile(
+    rf"(?P<count>{COUNT})\s*+(?:(?i:votes?|voters?|ballots?)? ?[:*\u00d7]|x\s)(?P<order>.*)"
+)
+_COUNT_LAST = re.compile(rf"(?P<order>.*)[*\u00d7]\s*+(?P<count>{COUNT})")
+_SYMBOLS = {" -> ": " > ", " => ": " > ", "\u2192": ">", "\u227b": ">", " ~ ": " = "}
 _DECLARED = re.compile(r"=([^:]++):\s*\[(.*)\]\s*+(?:#.*)?")
 _FIELD = re.compile(r'"?(title|seats)"?\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([0-9]{1,9}))')
 _RATING = re.compile(rf"/\s*-?{COUNT}\s*(?:[>=,]|$)")
-_PREFIX = re.compile(r"(?:[-0-9.]++[)x]?\s+|[^:]*:\s*)(.+)")
 
 
 class _Choice(NamedTuple):
@@ -43,14 +47,14 @@ def parse(text: str, kind: str | None) -> Marks:
                 raise InputError(f"line {number}: expected a name such as '=Ann:[Ann Lee]'")
             names[found[1].strip()] = tidy(found[2]) or found[1].strip()
         elif not line.startswith(("#", "```")):
-            found = _COUNTED.fullmatch(line)
+            found = _COUNT_FIRST.fullmatch(line) or _COUNT_LAST.fullmatch(line)
             lines.append(number)
-            counts.append(found[1] if found else None)
-            orders.append(found[2] if found else line)
+            counts.append(found["count"] if found else None)
+            orders.append(found["order"] if found else line)
     if not any(counts):
         orders = _without_voters(orders)
     marks = order_marks(Column.of(orders), np.array(lines, dtype=np.intp), "line", kind, names)
-    _check_typing(marks, counts, len(names))
+    check_typing(marks, counts, len(names))
     weights = np.array([count or 1 for count in counts], dtype=float)
     return replace(marks, counts=weights, about={**marks.about, **about})
 
@@ -63,6 +67,9 @@ def order_marks(
     Where no cell has a `>`, names may be separated by semicolons or else by commas.
     """
     text = "\n".join(orders.labels)
+    if any(symbol in text for symbol in _SYMBOLS):
+        orders = orders.relabelled(list(map(_in_plain_symbols, orders.labels)))
+        text = "\n".join(orders.labels)
     ordered, rated = ">" in text, bool(re.search(_RATING.pattern, text, re.M))
     separators = "," if rated else "" if ordered else ";" if ";" in text else ","
     choice = re.compile(
@@ -87,6 +94,7 @@ def order_marks(
         counts=np.ones(len(rows)),
         rows=rows,
         unit=unit,
+        spelled=not declared,
         about={"notes": ["It also holds ratings: --kind ratings reads them."] * rated},
     )
     if kind != "ratings" and (ordered or not rated):
@@ -98,6 +106,12 @@ def order_marks(
     if kind == "ranks":
         return replace(marks, value=ratings.max() - ratings + 1, gaps=False, about={})
     return replace(marks, value=ratings, kind="ratings", higher_is_better=True, about={})
+
+
+def _in_plain_symbols(order: str) -> str:
+    """The order with > and = for their other spellings, except in square brackets."""
+    symbols = "|".join([r"\[[^\]]*+\]?", *_SYMBOLS])
+    return re.sub(symbols, lambda found: _SYMBOLS.get(found[0], found[0]), order)
 
 
 def _choices(order: str, choice: re.Pattern[str]) -> list[_Choice] | None:
@@ -116,28 +130,5 @@ def _choices(order: str, choice: re.Pattern[str]) -> list[_Choice] | None:
 def _without_voters(orders: list[str]) -> list[str]:
     """Drop what stands before a colon, if each line has its own such label."""
     parts = [order.partition(":") for order in orders]
-    labels = {label for label, colon, _ in parts if colon and not re.search(r"[>=\[]", label)}
+    labels = {label for label, colon, _ in parts if colon and not re.search(r"[>=\[]|^\d", label)}
     return [order for _, _, order in parts] if len(labels) == len(orders) > 1 else orders
-
-
-def _check_typing(marks: Marks, counts: Sequence[str | None], declared: int) -> None:
-    """Refuse a name that is more likely a title, a count or a voter, or several names."""
-    known = set(map(fold, marks.items))
-    later = np.bincount(marks.item[marks.value > 1], minlength=len(marks.items))
-    lone_start = np.count_nonzero((marks.ballot == 0) | np.isin(marks.item, marks.item[:1])) == 1
-    firsts = np.unique(marks.item, return_index=True)
-    for item, ballot in zip(firsts[0].tolist(), marks.ballot[firsts[1]].tolist(), strict=True):
-        name, problem = marks.items[item], None
-        prefixed = _PREFIX.fullmatch(name)
-        if item < declared:
-            continue
-        if len(parts := re.split("[,;]", name)) > 1 and known.issuperset(map(fold, parts)):
-            problem = "put > or = between all names, as on the other lines"
-        elif counts[ballot] or later[item]:
-            continue
-        elif "@" in name or (prefixed and fold(prefixed[1]) in known):
-            problem = "only a count and a colon may come before a ballot, as in '3: Ann > Ben'"
-        elif ballot == 0 and lone_start:
-            problem = "start it with # if it is a title, or with '1:' if it is a ballot"
-        if problem:
-            raise InputError(f"line {marks.rows[ballot]}: {problem}")

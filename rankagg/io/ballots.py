@@ -10,6 +10,7 @@ import numpy as np
 
 from rankagg.arrays import Bools, Floats, Ints
 from rankagg.errors import InputError
+from rankagg.io.lookalikes import doubtful_names
 from rankagg.io.names import quoted
 from rankagg.io.settings import Settings
 from rankagg.profile import Kind, Profile
@@ -54,6 +55,7 @@ class Marks:
         unread: The rows that hold no ballot, by reason.
         places: The values number the places of an order, and are not the voter's own ranks.
         gaps: A gap between ranks is a skipped rank.
+        spelled: Each ballot spells out its items, so a slip makes a new item.
         withdrawn: Positions of items that the file strikes from all ballots.
         about: What else goes into `Profile.source`.
     """
@@ -73,6 +75,7 @@ class Marks:
     higher_is_better: bool = False
     places: bool = True
     gaps: bool = True
+    spelled: bool = False
     errors: Floats | None = None
     voters: Sequence[str] | None = None
     withdrawn: Sequence[int] = ()
@@ -263,4 +266,5 @@ class _Audit:
             stored = np.arange(len(lengths)) if profile.ballot_of is None else profile.ballot_of
             ballot_of = stored[(np.cumsum(counted) - 1)[self.owners[counted[self.owners]]]]
             profile = replace(profile, ballot_of=ballot_of)
-        return replace(profile, source={**marks.about, "accounting": accounting})
+        notes = [*marks.about.get("notes", ()), *(doubtful_names(profile) if marks.spelled else ())]
+        return replace(profile, source={**marks.about, "notes": notes, "accounting": accounting})

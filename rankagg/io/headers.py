@@ -1,19 +1,24 @@
 """Where a table starts and ends among titles, notes and totals."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from rankagg.arrays import Bools, Floats
 from rankagg.errors import InputError
-from rankagg.io.cells import NO_VALUE, Column, is_number_like
+from rankagg.io.cells import NO_VALUE, Column, is_number_like, parse_numbers
 from rankagg.io.names import fold
 
 SAMPLE = 60
 """The rows that are searched for the header."""
 
-_SUMMARY = re.compile(r"((grand|sub)?totals?|sum|average)(votes|points|score)?:?")
+_TOTAL = re.compile(
+    r"((grand|sub)?totals?|sum|average|avg)(votes|points|score|rank)?:?"
+    r"|(final|overall)?(rank|ranking|place|result):?"
+)
+_MIDDLES: dict[str, Callable[[Floats], float]] = {"mean": np.nanmean, "median": np.nanmedian}
 
 
 def find_header(grid: Sequence[Column]) -> int:
@@ -48,11 +53,33 @@ def find_header(grid: Sequence[Column]) -> int:
 def is_summary(columns: Sequence[Column], k: int) -> bool:
     """Whether a row holds totals: first a word such as Total, used only there, and then numbers."""
     first, *rest = [column for column in columns if column.cell(k)]
-    return (
-        bool(_SUMMARY.fullmatch(fold(first.cell(k))) and rest)
-        and first.uses[first.codes[k]] == 1
-        and all(is_number_like(column.cell(k)) for column in rest)
-    )
+    word = fold(first.cell(k))
+    if not rest or first.uses[first.codes[k]] > 1:
+        return False
+    if not all(is_number_like(column.cell(k)) for column in rest):
+        return word in ("winner:", "winners:", "result:")
+    if word in _MIDDLES:  # An item may be called Median.
+        fits = all(_is_middle(_MIDDLES[word], column, k) for column in rest)
+        return fits or (k > 0 and is_summary(columns, k - 1))
+    return bool(_TOTAL.fullmatch(word))
+
+
+def repeats_header(columns: Sequence[Column]) -> Bools:
+    """The rows that hold the header again, as where files were joined. They must be few."""
+    named = sorted((column for column in columns if column.named), key=lambda c: len(c.labels))
+    again = np.full(len(columns[0].codes), any(not is_number_like(c.name) for c in named[1:]))
+    for column in named:
+        if again.any():
+            name, labels = fold(column.name), column.compact()
+            again &= np.array([fold(label) == name for label in labels.labels])[labels.codes]
+    return again & (2 * again.sum() < len(again))
+
+
+def _is_middle(middle: Callable[[Floats], float], column: Column, k: int) -> bool:
+    """Whether cell k is the mean or median of the cells above it, as far as its digits go."""
+    *above, stated = parse_numbers([x.replace(",", ".") for x in column.cells[: k + 1]], ".")
+    step = 0.1 ** len(re.sub(r"^[^.,]*|\D", "", column.cell(k)))
+    return bool(np.isfinite(above).any() and abs(middle(np.array(above)) - stated) <= step / 1.9)
 
 
 def _after_preamble(rows: Sequence[Sequence[str]], counts: Sequence[int]) -> int:

@@ -6,9 +6,9 @@ import numpy as np
 
 from rankagg.arrays import Floats, Ints
 from rankagg.errors import InputError
-from rankagg.io.names import fold, naming
+from rankagg.io.names import naming
 from rankagg.io.settings import Settings
-from rankagg.io.tables import Table, listing
+from rankagg.io.tables import Table, listing, set_aside_notes
 from rankagg.matches.layout import EXPECTED, Layout, find_layout
 from rankagg.matches.sheets import sheet_matches
 from rankagg.pairwise import Pairwise
@@ -24,10 +24,6 @@ def is_match_table(header: Sequence[str]) -> bool:
 def read_matches(table: Table, settings: Settings) -> Pairwise:
     """The tally of a table of matches. Its `source` says which rows were set aside, and why."""
     layout = _layout(table, settings)
-    sides = [table.columns[k] for k in layout.sides]
-    echoes = [np.array([fold(x) == fold(c.name) for x in c.labels], bool)[c.codes] for c in sides]
-    if (repeated := echoes[0] & echoes[1]).sum() < len(table) / 2:
-        table = table.take(~repeated, "the header again")
     higher_is_better = settings.higher_is_better is not False
     matches, left_out, notes = sheet_matches(_TableSheet(table), layout, higher_is_better)
     if not matches.items:
@@ -39,18 +35,12 @@ def read_matches(table: Table, settings: Settings) -> Pairwise:
         **{why: table.rows[rows].tolist() for why, rows in left_out.items()},
     }
     set_aside = {why: rows for why, rows in set_aside.items() if rows}
-    notes += [
-        f"Set aside ({why}): row{'s' * (len(rows) > 1)} "
-        + ", ".join(map(str, rows[:5]))
-        + f" and {len(rows) - 5:,} more" * (len(rows) > 5)
-        for why, rows in set_aside.items()
-    ]
     draws = np.count_nonzero(matches.scores[:, 0] == matches.scores[:, 1])
     read = listing([table.columns[k] for k in layout.columns])
     tally.source = {
         "layout": "matches",
         "description": f"{len(matches.weights):,} match results, {draws:,} drawn, in {read}",
-        "notes": [*table.notes, *notes],
+        "notes": [*table.notes, *notes, *set_aside_notes(set_aside)],
         "set_aside": set_aside,
     }
     return tally

@@ -9,7 +9,7 @@ WORKBOOKS = (".xlsx", ".xlsm")
 
 CHOICES = {
     "format": ("preflib", "lolib", "blt", "abif", "table", "graphml"),
-    "layout": ("choices", "orders", "columns", "rows", "long", "matches"),
+    "layout": ("choices", "orders", "lists", "columns", "rows", "long", "matches", "matrix"),
     "kind": ("ranks", "ratings"),
     "decimal": (".", ","),
     "overvotes": ("tie", "skip", "truncate", "discard"),

@@ -14,9 +14,10 @@ from rankagg.errors import InputError, check_choice
 from rankagg.io import delimited
 from rankagg.io.cells import Column, decimal_marks, parse_numbers
 from rankagg.io.files import PathLike, read_bytes, read_text, suffix_of
-from rankagg.io.headers import find_header, is_summary
+from rankagg.io.headers import find_header, is_summary, repeats_header
 from rankagg.io.names import fold, naming, quoted, split_list, tidy, unguarded, unify
 from rankagg.io.settings import WORKBOOKS
+from rankagg.io.surveys import survey_header
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -196,13 +197,15 @@ def read_table(
             notes = []
         if not grid:
             raise InputError("it is empty")
-        header = find_header(grid) if header is None else header
+        survey = survey_header(grid) if header is None else None
+        header = survey[0] if survey else find_header(grid) if header is None else header
         if not 0 <= header < len(grid[0].codes):
             raise InputError(f"it has no rows below row {header}, the header")
     notes += [f"The header is in row {header}."] * (header > 1)
     body = np.arange(header, len(grid[0].codes))
     blanks = set(map(fold, split_list(na)))
-    columns = [_below_header(column, k, body, blanks) for k, column in enumerate(grid, 1)]
+    names = survey[1] if survey else [column.cell(header - 1) * (header > 0) for column in grid]
+    columns = [_below_header(c, k + 1, names[k], body, blanks) for k, c in enumerate(grid)]
     columns = [column for column in columns if column.named or any(column.labels)]
     table = Table(os.fspath(path), columns, body + 1, header, {}, notes, separator, decimal)
     return _without_filler(table)
@@ -214,8 +217,18 @@ def listing(columns: Sequence[Column], most: int = 12) -> str:
     return ", ".join([*(quoted(column.name) for column in columns[:most]), *more])
 
 
-def _below_header(column: Column, number: int, body: Ints, blanks: set[str]) -> Column:
-    name = tidy(unguarded(column.cell(body[0] - 1))) if body[0] else ""
+def set_aside_notes(unread: Mapping[str, Sequence[int]]) -> list[str]:
+    """In words, the rows that were left out for each reason."""
+    return [
+        f"Set aside ({why}): row{'s' * (len(rows) > 1)} "
+        + ", ".join(map(str, rows[:5]))
+        + f" and {len(rows) - 5:,} more" * (len(rows) > 5)
+        for why, rows in unread.items()
+    ]
+
+
+def _below_header(column: Column, number: int, name: str, body: Ints, blanks: set[str]) -> Column:
+    name = tidy(unguarded(name))
     column = replace(
         column.take(body), name=name or f"column {number}", named=bool(name), number=number
     )
@@ -232,6 +245,7 @@ def _without_filler(table: Table) -> Table:
     if not filled.any():
         raise table.refuse(f"it has no rows below row {table.header_row}, the header")
     table = table.take(filled, "empty")
+    table = table.take(~repeats_header(table.columns), "the header again")
     end = len(table)
     while end > max(1, len(table) - 5) and is_summary(table.columns, end - 1):
         end -= 1

@@ -8,17 +8,27 @@ EXPECTED = (
     "columns such as winner,loser or home,away,home_score,away_score or model_a,model_b,winner"
 )
 
-_SIDES = (
-    ("home|host", "away|visitor|guest|road"),
-    ("white", "black"),
-    ("left", "right"),
-    ("a", "b"),
-    ("1|one|first", "2|two|second"),
+_NOUN = (
+    "(team|club|player|p|model|system|item|option|candidate|side|name|competitor|contestant"
+    "|fighter|agent|bot|engine|method|variant|image)?"
 )
-_WINNER_AND_LOSER = "winner(tie)?|winning|preferred|chosen", "loser(tie)?|losing|rejected"
-_NOUN = "(team|club|player|model|system|item|option|candidate|side)?"
 _SIDE = f"{_NOUN}#{_NOUN}"
 _SCORE = "(scores?|goals?|points|pts|runs|g)"
+_SIDES = {
+    ("home|host", "away|visitor|guest|road"): ("(ft)?hg", "(ft)?ag"),
+    ("white", "black"): (),
+    ("left", "right"): (),
+    ("red", "blue"): (),
+    ("a", "b", "c"): (),
+    ("1|one|first", "2|two|second", "3|three|third"): (),
+    ("team|club|player|model", "opponent|opp|vs"): (
+        f"{_SCORE}(for|f)?",
+        f"{_SCORE}(against|a)|opp(onent)?{_SCORE}",
+    ),
+}
+"""Words for the two sides, any for a third, which no match has, and short names of the scores."""
+
+_WINNER_AND_LOSER = "winner(tie)?|winning|preferred|chosen", "loser(tie)?|losing|rejected"
 _RESULT = "winner|result|outcome|res|ftr|won|preferred|preference|choice|verdict"
 _DRAW = "(is|winner)?(draw|drawn|tie|tied)"
 _WEIGHT = "weights?|count|n|times|frequency|freq|wins|votes"
@@ -71,15 +81,18 @@ def find_layout(header: Sequence[object]) -> Layout | None:
     def sides_and_scores(marks: Sequence[str]) -> Layout:
         sides = both(marks, f"{_SIDE}name", _SIDE, f"{_SIDE}id")
         scores = both(marks, f"{_SIDE}{_SCORE}", f"{_SCORE}{_SIDE}") if sides else ()
+        plain = [k for k, name in enumerate(names) if re.fullmatch(_SCORE, name)]
+        if sides and not scores and len(plain) == 2 and len({names[k] for k in plain}) == 1:
+            scores = tuple(sorted(plain, reverse=sides[0] > sides[1]))  # Team, Score, Team, Score
         draw = None if one(_DRAW) in sides else one(_DRAW)  # "Winner/tie" holds names.
         return Layout(sides, scores, draw=draw, weight=one(_WEIGHT))
 
-    for marks in _SIDES:
-        layout = sides_and_scores(marks)
-        if not layout.sides:
+    for marks, short_names in _SIDES.items():
+        layout = sides_and_scores(marks[:2])
+        if not layout.sides or both(marks[2:], _SIDE):
             continue
-        scores = layout.scores or both("ha", "(ft)?#g") * (marks == _SIDES[0])
-        flags = both(marks, f"(winner|wins?){_SIDE}", f"{_SIDE}(wins?|won)")
+        scores = layout.scores or both(short_names, "#")
+        flags = both(marks[:2], f"(winner|wins?){_SIDE}", f"{_SIDE}(wins?|won)")
         result = one(*_RESULT.split("|"), *["(final)?score"] * (not scores))
         if scores or flags or result is not None:
             return layout._replace(scores=scores, result=result, flags=flags)

@@ -11,7 +11,7 @@ from rankagg.arrays import Array, Floats, Ints
 from rankagg.errors import InputError
 from rankagg.gfunctions import G
 from rankagg.pairs import Pairs
-from rankagg.tabular import Item, _encode, _is_blank, numbers
+from rankagg.tabular import Item, encode, is_blank, numbers
 
 FORMS = "(winner, loser), (winner, loser, weight), (a, b, a's score, b's score) or a set {a, b}"
 
@@ -43,7 +43,7 @@ class Matches:
 
     def fault(self) -> tuple[int, str] | None:
         """The first match that cannot be used, and why."""
-        blank = np.array([_is_blank(item) for item in self.items], dtype=bool)[self.sides]
+        blank = np.array([is_blank(item) for item in self.items], dtype=bool)[self.sides]
         finite = np.isfinite(self.scores)
         for wrong, problem in (
             (blank[:, 0] | blank[:, 1], "the name of a side is missing"),
@@ -91,18 +91,18 @@ def _encode_array(labels: Array, items: Iterable[Item] | None) -> tuple[Sequence
     """Small whole numbers are coded in rising order, and other labels by first appearance."""
     flat = labels.ravel()
     if flat.dtype.kind not in "iu" or not flat.size or flat.min() < 0 or flat.max() > flat.size:
-        return _encode(flat.tolist(), items)
+        return encode(flat.tolist(), items)
     used = np.bincount(flat.astype(np.intp, copy=False)) > 0
-    found, positions = _encode(np.flatnonzero(used).tolist(), items)
+    found, positions = encode(np.flatnonzero(used).tolist(), items)
     return found, positions[np.cumsum(used) - 1][flat]
 
 
 def _from_records(records: list[Any], items: Iterable[Item] | None) -> Matches:
     sizes = set(map(len, records)) if set(map(type, records)) <= {tuple, list} else None
     if sizes == {2}:
-        return _plain_wins(*_encode(list(chain.from_iterable(records)), items))
+        return _plain_wins(*encode(list(chain.from_iterable(records)), items))
     rows = [_spelled_out(record, k) for k, record in enumerate(records)]
-    labels, sides = _encode([side for row in rows for side in row[:2]], items)
+    labels, sides = encode([side for row in rows for side in row[:2]], items)
     figures = numbers([row[2:] for row in rows], "score and weight").reshape(-1, 3)
     scored = all(len(record) == 4 for record in records)
     return Matches(

@@ -11,7 +11,7 @@ from rankagg.errors import InputError
 from rankagg.matches import verdicts
 from rankagg.matches.layout import EXPECTED, Layout, find_layout, squeezed
 from rankagg.matches.records import Matches
-from rankagg.tabular import Item, _encode, _frame, _is_blank, numbers
+from rankagg.tabular import Item, as_frame, encode, is_blank, numbers
 
 
 class Sheet(Protocol):
@@ -61,7 +61,7 @@ def frame_matches(frame: Any, items: Iterable[Item] | None) -> Matches:
     if not (layout := find_layout(sheet.header)):
         raise InputError(f"a frame of matches needs {EXPECTED}; this one has {sheet.header}")
     matches = sheet_matches(sheet, layout).matches
-    items, position = _encode(matches.items, items)
+    items, position = encode(matches.items, items)
     return replace(matches, items=items, sides=position[matches.sides])
 
 
@@ -169,17 +169,17 @@ def _by_first_appearance(labels: Sequence[Item], codes: Ints) -> tuple[tuple[Ite
 
 class _FrameSheet:
     def __init__(self, frame: Any) -> None:
-        self.frame = _frame(frame)
+        self.frame = as_frame(frame)
         self.header: Sequence[str] = [str(name) for name in self.frame.columns]
         self.encoded: dict[int, tuple[Sequence[Item], Ints]] = {}
 
     def labels(self, *columns: int) -> tuple[Sequence[Item], Ints]:
         for k in set(columns) - self.encoded.keys():
-            self.encoded[k] = _encode(self.frame[:, k].to_list(), None)
+            self.encoded[k] = encode(self.frame[:, k].to_list(), None)
         own = [self.encoded[k] for k in columns]
-        labels, _ = _encode([label for found, _ in own for label in found], None)
-        codes = np.stack([_encode(found, labels)[1][cells] for found, cells in own])
-        filled = np.array([not _is_blank(label) and label != "" for label in labels], dtype=bool)
+        labels, _ = encode([label for found, _ in own for label in found], None)
+        codes = np.stack([encode(found, labels)[1][cells] for found, cells in own])
+        filled = np.array([not is_blank(label) and label != "" for label in labels], dtype=bool)
         position = np.where(filled, np.cumsum(filled) - 1, -1)
         kept = [label for label, wanted in zip(labels, filled, strict=True) if wanted]
         return kept, position[codes]

@@ -49,7 +49,7 @@ def borda(
         items, options = tally.items, tally.options
         scores = tally.margin.sum(axis=1)
         sizes = tally.support.sum(axis=0) + tally.support.sum(axis=1)
-        exact = is_whole(tally.support)
+        exact = tally.is_whole
     else:
         evidence = Evidence.of(as_profile(profile), g, missing, normalize)
         items, options = evidence.profile.items, evidence.options

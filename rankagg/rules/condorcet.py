@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rankagg.arrays import ROUNDING, Bools, Floats, Ints, is_whole
+from rankagg.arrays import ROUNDING, Bools, Floats, Ints
 from rankagg.errors import TooLargeError, check_choice
 from rankagg.gfunctions import GLike
 from rankagg.pairwise import Pairwise, as_pairwise
@@ -84,7 +84,7 @@ def victories(tally: Pairwise, strength: str) -> Floats:
 
 def noise_of(tally: Pairwise) -> float:
     """Margins that differ by no more than this are equal."""
-    return 0.0 if is_whole(tally.support) else ROUNDING * float(tally.support.max())
+    return 0.0 if tally.is_whole else ROUNDING * float(tally.support.max())
 
 
 def graded_victories(tally: Pairwise, strength: str) -> tuple[Ints, Floats]:

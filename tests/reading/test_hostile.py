@@ -10,7 +10,9 @@ import pytest
 
 import rankagg as ra
 from rankagg.io import workbooks
+from rankagg.io.settings import CHOICES
 from tests.conftest import ROOT
+from tests.reading.test_as_typed import TABLES
 from tests.reading.test_layouts import LAYOUTS
 from tests.reading.test_tables import ROWS, SAVED, workbook
 from tests.reading.test_text_formats import ABIF, BLT, LEGACY, NAMES, PREFLIB
@@ -21,6 +23,7 @@ SAMPLES = {
     "v.abif": [ABIF, "2: a/5, b/1\n1: b/2\n", "a > b\nb > a = c\n"],
     "v": ["3\n0 1 2\n3 0 4\n5 6 0\n", BLT, LEGACY],
     "v.csv": LAYOUTS + SAVED,
+    "t.csv": [*TABLES, "x,a,b\na,,1\nb,2,\n", "model_a,model_b,winner\nx,y,model_a\ny,z,tie\n"],
     "w.csv": [
         (ROOT / "examples" / name).read_text()
         for name in ("form-export.csv", "cast-votes.csv", "tasting.csv", "reviews-long.csv")
@@ -33,7 +36,7 @@ SCRAPS = [
 ]
 OPTIONS = [
     *[{}] * 12,
-    *({"layout": layout} for layout in ("choices", "orders", "columns", "rows", "long")),
+    *({"layout": layout} for layout in CHOICES["layout"]),
     *({key: "2"} for key in ("columns", "item_column", "voter_column", "value_column", "na")),
     *({key: "3"} for key in ("count_column", "error_column")),
     {"header": 0},

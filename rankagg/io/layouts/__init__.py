@@ -8,12 +8,12 @@ import numpy as np
 from rankagg.io.ballots import Marks
 from rankagg.io.cells import Column
 from rankagg.io.files import PathLike
-from rankagg.io.layouts import across, choices, down, grids, long, roles
+from rankagg.io.layouts import across, choices, down, grids, lists, long, matrix, roles
 from rankagg.io.layouts.values import count_column
 from rankagg.io.matches import is_match_table, read_matches
 from rankagg.io.names import fold, quoted
 from rankagg.io.settings import Settings
-from rankagg.io.tables import Table, listing, read_table
+from rankagg.io.tables import Table, listing, read_table, set_aside_notes
 from rankagg.pairwise import Pairwise
 
 
@@ -24,6 +24,14 @@ def read_layout(path: PathLike, text: str, settings: Settings) -> Marks | Pairwi
     table = read_table(path, text=text, **options)
     if settings.layout == "matches" or (not settings.layout and is_match_table(table.header)):
         return read_matches(_wanted_rows(table, settings), settings)
+    if settings.layout == "matrix":
+        return matrix.read_matrix(_wanted_rows(table, settings))
+    crossed = [] if settings.layout or settings.columns else matrix.crossed_columns(table)
+    if any(column.numeric for column in crossed):
+        raise table.refuse(
+            "its rows and columns have the same names. Use --layout matrix if a cell holds the "
+            "row's wins over the column, or --layout columns if each row ranks or rates them"
+        )
     if settings.header is None and choices.starts_with_ballot(table):
         if table.header_row > 1:
             raise table.refuse(f"row {table.header_row} looks like a ballot. If so, use --header 0")
@@ -48,7 +56,7 @@ def _table_marks(table: Table, settings: Settings) -> Marks:
         _check_width(table)
     layout, (marks, used) = _read(table, settings)
     notes = [*table.notes, *marks.about.get("notes", ())]
-    if layout != "rows" and (count := count_column(table, settings)):
+    if marks.unit == "row" and (count := count_column(table, settings)):
         notes.append(f"Column {quoted(count.name)} gives the number of voters.")
     if marks.errors is not None:
         notes.append("The ratings have standard errors.")
@@ -61,7 +69,7 @@ def _table_marks(table: Table, settings: Settings) -> Marks:
     about = {"layout": layout, **marks.about, "notes": notes}
     unread = marks.unread or (table.unread if marks.unit == "row" else {})
     if marks.unit != "row":
-        notes += [f"Rows not read ({why}): {len(rows):,}." for why, rows in table.unread.items()]
+        notes += set_aside_notes(table.unread)
     return replace(marks, about=about, unread=unread)
 
 
@@ -69,6 +77,8 @@ def _read(table: Table, settings: Settings) -> tuple[str, tuple[Marks, list[Colu
     """The first layout that fits, among those that the options allow."""
     layout = settings.layout
     named = layout is None and not (settings.item_column or settings.value_column)
+    if (named or layout == "lists") and (columns := lists.list_columns(table, settings)):
+        return "lists", lists.read_lists(table, columns, settings)
     if (named or layout == "choices") and (columns := choices.choice_columns(table, settings)):
         return "choices", choices.read_choices(table, columns, settings)
     maybe_long = layout == "long" or not (layout or settings.columns)
@@ -76,7 +86,7 @@ def _read(table: Table, settings: Settings) -> tuple[str, tuple[Marks, list[Colu
         return "long", long.read_long(table, found, settings)
     if (named or layout == "orders") and (columns := choices.order_columns(table, settings)):
         return "orders", choices.read_orders(table, columns, settings)
-    if layout in ("choices", "orders"):
+    if layout in ("choices", "orders", "lists"):
         raise table.refuse(f"name the columns that hold the {layout} with --columns")
     votes = grids.vote_columns(table, settings)
     if grids.items_in_rows(table, votes, settings):

@@ -25,7 +25,7 @@ from rankagg.io.settings import Settings
 from rankagg.io.tables import Table, listing
 
 _EMPTY = -2
-_NO_CHOICE = NO_VOTE | {"-", "--", "n/a", "#n/a"}
+_NO_CHOICE = re.compile("|".join([*NO_VOTE, "--?|#?n/a", r"no\w{0,7}(choice|preference)"]))
 _NULLS = ("NA", "NaN", "nan", "NULL", "null")  # In other letter case, these are names.
 
 
@@ -34,7 +34,7 @@ def choice_columns(table: Table, settings: Settings) -> list[Column]:
     columns = table.select(settings.columns) or list(table.columns)
     if settings.layout and settings.columns:
         return columns
-    numbered = [column for column in columns if _place(column)]
+    numbered = [column for column in columns if place_of(column)]
     if numbered and settings.layout:
         return numbered
     if any(column.sample and not holds_votes(column, settings) for column in numbered):
@@ -50,7 +50,7 @@ def choice_columns(table: Table, settings: Settings) -> list[Column]:
     if table.header_row and not settings.layout:
         return []
     worded = [column for column in columns if not holds_votes(column, settings)]
-    return _sharing_names(worded) if worded or not settings.layout else columns
+    return sharing_names(worded) if worded or not settings.layout else columns
 
 
 def starts_with_ballot(table: Table) -> bool:
@@ -70,8 +70,10 @@ def read_choices(
     columns = [
         column for _, column in sorted(zip(places, columns, strict=True), key=lambda x: x[0])
     ]
+    if not settings.columns:
+        _check_none_left_out(table, columns)
     count = _count_column(table, columns, settings)
-    names, codes = table.names(*map(_without_fillers, columns))
+    names, codes = table.names(*map(without_fillers, columns))
     items, meanings = _meanings(names)
     firsts, owners = distinct_rows(columns)
     layers = [
@@ -92,6 +94,7 @@ def read_choices(
         owners=owners,
         merged=len(firsts) < len(table),
         unit="row",
+        spelled=True,
         about={"description": f"choices in columns, from {first} to {last}"},
     )
     return marks, [*columns, *filter(None, [count])]
@@ -127,7 +130,8 @@ def read_orders(
     return marks, [column, *filter(None, [count])]
 
 
-def _place(column: Column) -> tuple[int, str] | None:
+def place_of(column: Column) -> tuple[int, str] | None:
+    """The place that a column's name gives, and the name's other words."""
     if column.name.isdecimal() and len(column.name) < 4:
         return int(column.name), ""
     question, name = grid_parts(column) or ("", column.name)
@@ -136,7 +140,7 @@ def _place(column: Column) -> tuple[int, str] | None:
 
 
 def _places(table: Table, columns: Sequence[Column], settings: Settings) -> list[int]:
-    found = [place for column in columns if (place := _place(column))]
+    found = [place for column in columns if (place := place_of(column))]
     if len(found) < len(columns):
         return list(range(1, len(columns) + 1))
     places = [place for place, _ in found]
@@ -149,7 +153,7 @@ def _places(table: Table, columns: Sequence[Column], settings: Settings) -> list
     return [place + (min(places) == 0) for place in places]
 
 
-def _sharing_names(columns: Sequence[Column]) -> list[Column]:
+def sharing_names(columns: Sequence[Column]) -> list[Column]:
     """The columns that share names with the others, as a column of voters would not."""
     names = [set(map(fold, column.sample)) for column in columns[:200]]
     seen = np.unique([name for some in names for name in some], return_counts=True)
@@ -157,6 +161,17 @@ def _sharing_names(columns: Sequence[Column]) -> list[Column]:
     fitting = [k for k, some in enumerate(names) if 2 * len(some & shared) >= len(some) > 0]
     found = columns[min(fitting, default=len(columns)) :]
     return [column for column in found if not holds_emails(column) and not is_detail(column)]
+
+
+def _check_none_left_out(table: Table, choices: Sequence[Column]) -> None:
+    """A column such as "Last choice" holds the same names, and no number gives its place."""
+    names = {fold(label) for column in choices[:200] for label in column.sample}
+    for column in table.besides(choices):
+        shared = sum(fold(label) in names for label in column.sample)
+        alike = 2 * shared > len(column.sample) and not (column.numeric or is_detail(column))
+        if alike or column.words[-2:] == ["last", "choice"]:
+            problem = "it may hold a choice too. Name the choices, best first, with --columns"
+            raise table.refuse(problem, column=column)
 
 
 def _count_column(table: Table, votes: Sequence[Column], settings: Settings) -> Column | None:
@@ -176,10 +191,11 @@ def _count_column(table: Table, votes: Sequence[Column], settings: Settings) -> 
     return None
 
 
-def _without_fillers(column: Column) -> Column:
+def without_fillers(column: Column) -> Column:
+    """The column with an empty cell wherever it says that there is no choice."""
     labels = [
         ""
-        if label in _NULLS or fold(label) in _NO_CHOICE
+        if label in _NULLS or _NO_CHOICE.fullmatch(fold(label))
         else re.sub(r"^(\d+)[.,]0+$", r"\1", label)
         for label in column.labels
     ]

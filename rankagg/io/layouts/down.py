@@ -32,12 +32,13 @@ def read_down(table: Table, votes: list[Column], settings: Settings) -> tuple[Ma
     found = grid.best_first(grid.values.numbers, grid.errors)
     found["ballot"] = np.array(grid.values.origin)[found["ballot"]]
     description = f"{in_words(grid.kind)}, with items in rows"
+    panel = grid.kind["kind"] == "ratings" and not roles.having(roles.ELECTED, table.columns)
     marks = Marks(
         items=_items(table, labels),
         counts=np.ones(len(votes)),
         rows=np.array([column.number for column in votes]),
         unit="column",
-        voters=_voters(table, votes, grid.kind["kind"], settings),
+        voters=roles.voters_heading(votes, settings.name_voters, panel),
         about={"description": description, "grades": list(grid.values.grades)},
         **found | grid.kind,
     )
@@ -65,16 +66,6 @@ def _items(table: Table, labels: Sequence[Column]) -> list[str]:
         )
         raise table.refuse(problem, again, labels[0])
     return names
-
-
-def _voters(
-    table: Table, votes: Sequence[Column], kind: str, settings: Settings
-) -> list[str] | None:
-    names = [column.name for column in votes]
-    panel = kind == "ratings" and not roles.having(roles.ELECTED, table.columns)
-    public = panel or all(map(roles.is_numbered_voter, votes))
-    shown = public if settings.name_voters is None else settings.name_voters
-    return names if shown and len(set(names)) == len(names) and "@" not in "".join(names) else None
 
 
 def _surely_voters(table: Table, votes: list[Column]) -> list[Column]:

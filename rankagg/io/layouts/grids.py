@@ -48,13 +48,17 @@ def read_grid(
 ) -> Grid:
     """The numbers in these columns. The items are the rows if `by_rows`, and else the columns."""
     if not votes:
-        raise table.refuse("found no ranks or ratings. Name their columns with --columns")
+        raise table.refuse(
+            "found no ballots, ranks, ratings or matches. Name their columns with --columns, and "
+            "give --layout choices (a name in each cell), orders (several in a cell) or matches, "
+            "or list the words used as ratings with --grades"
+        )
     values = read_values(table, votes, settings)
     ballots = values.numbers if by_rows else values.numbers.T
-    questions = [words_of((roles.grid_parts(column) or [column.name])[0]) for column in votes]
+    questions = [(roles.grid_parts(column) or [column.name])[0] for column in votes]
     items = len(table) if by_rows else len(votes)
     kind = kind_of(
-        table, values, ballots[:SAMPLE], items, [["rating"]] if errors else questions, settings
+        table, values, ballots[:SAMPLE], items, ["rating"] if errors else questions, settings
     )
     if kind["kind"] == "ranks" and (low := values.numbers < 1).any():
         k, row = np.argwhere(low)[0]
@@ -71,7 +75,7 @@ def vote_columns(table: Table, settings: Settings) -> list[Column]:
     """The columns that are asked for, or those of a form's grid, or any that could hold votes."""
     if settings.columns:
         return table.select(settings.columns)
-    if form := _form_grid(table):
+    if form := _form_grid(table, settings):
         return form
     return [
         column
@@ -132,18 +136,22 @@ def with_errors(
     return (votes, paired) if 0 < len(paired) == len(votes) else (list(columns), [])
 
 
-def _form_grid(table: Table) -> list[Column]:
-    asked = {column: parts[0] for column in table.columns if (parts := roles.grid_parts(column))}
-    questions = list({tuple(words_of(question)): question for question in asked.values()}.values())
-    if len(questions) == len(asked):
-        return []
-    if len(questions) > 1:
+def _form_grid(table: Table, settings: Settings) -> list[Column]:
+    """The columns of the one question that asks about several items, if there is one."""
+    asked: dict[tuple[str, ...], dict[Column, str]] = {}
+    for column in table.columns:
+        if parts := roles.grid_parts(column):
+            asked.setdefault(tuple(words_of(parts[0])), {})[column] = parts[0]
+    grids = [grid for grid in asked.values() if len(grid) > 1]
+    grids = [grid for grid in grids if any(holds_votes(c, settings) for c in grid)] or grids
+    if len(grids) > 1:
+        questions = [min(grid.values()) for grid in grids]
         example = questions[0][:30].split(",")[0] + "*"
         raise table.refuse(
             f"it holds several questions: {', '.join(map(quoted, questions[:12]))}. "
             f"Choose one with --columns, as in --columns {example!r}"
         )
-    return list(asked)
+    return [column for grid in grids for column in grid]
 
 
 def _nobody_ranked(column: Column) -> bool:

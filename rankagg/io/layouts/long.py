@@ -80,7 +80,7 @@ def read_long(table: Table, columns: LongColumns, settings: Settings) -> tuple[M
     error = next(iter(table.select(settings.error_column) or table.find(roles.ERROR)), None)
     layer, row = np.nonzero(~np.isnan(values.numbers))
     value = values.numbers[layer, row]
-    said = [columns.value.words + ["rating"] * bool(error)]
+    said = [columns.value.name + " rating" * bool(error)]
     kind = kind_of(table, values, _first_ballots(voter[row], value), len(items), said, settings)
     if kind["kind"] == "ratings":
         _check_once(table, row, voter[row].astype(np.int64) * len(items) + item[row])

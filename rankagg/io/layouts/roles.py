@@ -33,7 +33,7 @@ ERROR = _words("error err se sem stderr standarderror stderror")
 DETAIL = _words(
     "id index row no number time date start end completion submitted modified last first full your "
     "name surname address phone zip postcode ip age gender precinct ward district batch style "
-    "comment comments note notes remarks feedback duration total"
+    "comment comments note notes remarks feedback duration total collector"
 )
 """Facts about a ballot that are no vote."""
 SUMMARY = _words("total sum mean average avg median")
@@ -46,6 +46,8 @@ STATISTIC = SUMMARY | _words(
 _LABEL = _words("id name number no code address")
 _ORDINALS = words_of("first second third fourth fifth sixth seventh eighth ninth tenth")
 _SUFFIXES = _words("st nd rd th")
+_CHOICE = RANK | _words("pick favourite favorite")
+_FIRST = re.compile(r"\btop (?=choice|pick|preference)|^(?=favou?rite$)", re.IGNORECASE)
 
 
 def having(role: Collection[str], columns: Sequence[Column]) -> list[Column]:
@@ -74,6 +76,15 @@ def may_name(columns: Sequence[Column], name_voters: bool | None) -> bool:
     return bool(columns) and allowed and not any("@" in "".join(c.labels) for c in columns)
 
 
+def voters_heading(
+    columns: Sequence[Column], name_voters: bool | None, public: bool = False
+) -> list[str] | None:
+    """The voters that head these columns, if they may be shown: `public` or numbered ones may."""
+    names = [column.name for column in columns]
+    shown = public or all(map(is_numbered_voter, columns)) if name_voters is None else name_voters
+    return names if shown and len(set(names)) == len(names) and "@" not in "".join(names) else None
+
+
 def holds_emails(column: Column) -> bool:
     """Whether any of a column's first cells is an email address."""
     return any(re.search(r"\w@[\w-]+\.[^\W\d]{2}", label[:300]) for label in column.sample)
@@ -91,13 +102,13 @@ def ordinal(text: str) -> tuple[int, str] | None:
     >>> ordinal("2nd choice"), ordinal("Mayor: Rank 3"), ordinal("First"), ordinal("First name")
     ((2, ''), (3, 'mayor'), (1, ''), None)
     """
-    words = words_of(text)
+    words = words_of(_FIRST.sub("1st ", re.sub("(?<=[0-9])\\.?[\u00aa\u00b0\u00ba]", "th", text)))
     for k, word in reversed(list(enumerate(words))):
         spelled, digits = word in _ORDINALS, word.isdecimal() and len(word) < 7
         suffixed = digits and not _SUFFIXES.isdisjoint(words[k + 1 : k + 2])
         after = words[k + 1 + suffixed :]
-        beside = not (RANK | {"pick"}).isdisjoint([*words[:k][-1:], *after[:1]])
+        beside = not _CHOICE.isdisjoint([*words[:k][-1:], *after[:1]])
         if (spelled or digits) and (beside or ((spelled or suffixed) and not after and not k)):
-            rest = [word for word in words[:k] + after if word not in RANK]
+            rest = [word for word in words[:k] + after if word not in _CHOICE]
             return _ORDINALS.index(word) + 1 if spelled else int(word), " ".join(rest)
     return None

@@ -9,7 +9,8 @@ import numpy as np
 
 from rankagg.arrays import Bools, Floats
 from rankagg.io.cells import NO_VALUE, Column
-from rankagg.io.layouts.roles import COUNT, RANK, RATING, ordinal
+from rankagg.io.layouts.roles import COUNT, ordinal
+from rankagg.io.layouts.wording import kind_named, low_is_best, says_lower_is_better
 from rankagg.io.names import fold, quoted, split_list
 from rankagg.io.settings import Settings
 from rankagg.io.tables import Table, listing
@@ -37,7 +38,7 @@ SCALES = (
 )
 """The grades that are known without being given."""
 
-_BEST = re.compile(r"\b(\d+) ((is|being|for|the|your) )*(best|highest|favou?rite|most|top)\b")
+_SHARED = re.compile(r"(?:T-?|=)(\d+)|(\d+)[=T]")
 _LABELLED = re.compile(r"(\d+) ?[-\u2013(=:] ?[^\W\d]\D*")
 
 
@@ -48,6 +49,8 @@ class Values(NamedTuple):
     origin: list[int]
     kind: Kind | None
     grades: Sequence[str]
+    legend: str = ""
+    """The cells such as "5 - Excellent"."""
 
 
 def holds_votes(column: Column, settings: Settings) -> bool:
@@ -63,6 +66,8 @@ def holds_votes(column: Column, settings: Settings) -> bool:
 
 def read_values(table: Table, columns: Sequence[Column], settings: Settings) -> Values:
     """The numbers in some columns, with NaN where there is no vote."""
+    labelled = (x for c in columns if c.floats is None for x in c.sample if _LABELLED.fullmatch(x))
+    legend = " ".join(labelled)
     columns = [_without_words(column) for column in columns]
     words = {fold(x) for column in columns if not column.numeric for x in column.sample}
     grades = split_list(settings.grades) or next(
@@ -75,7 +80,7 @@ def read_values(table: Table, columns: Sequence[Column], settings: Settings) -> 
                 "if these words are ratings, list them worst first with --grades", None, columns[0]
             )
         numbers = np.stack([table.numbers(column) for column in columns])
-        return Values(numbers, list(range(len(columns))), None, ())
+        return Values(numbers, list(range(len(columns))), None, (), legend)
     scale = {fold(grade): [k] for k, grade in enumerate(grades, 1)}
     layers, origin = [], []
     for k, column in enumerate(columns):
@@ -103,7 +108,7 @@ def kind_of(
     values: Values,
     ballots: Floats,
     items: int,
-    names: Sequence[Sequence[str]],
+    names: Sequence[str],
     settings: Settings,
 ) -> dict[str, Any]:
     """The fields of `Marks` that say what the values are.
@@ -114,11 +119,14 @@ def kind_of(
     kind = settings.kind or values.kind
     if kind is None and settings.higher_is_better is not None:
         kind = "ratings"
-    kind = kind or _said_by(names)
+    low_wins = low_is_best(f"{names[0]} {values.legend}")
+    if kind is None and low_wins is not None:  # "5 is best" outweighs the word "rank".
+        kind = "ranks" if low_wins and not (ballots < 1).any() else "ratings"
+    kind = kind or _kind_by_names(names, ballots, items)
     if kind is None:
         if look_like_ranks(ballots):
             kind = "ranks"
-        elif _look_like_ratings(ballots, items):
+        elif _look_like_ratings(ballots, items) and set(map(kind_named, names)) != {"ranks"}:
             kind = "ratings"
         else:
             raise table.refuse(
@@ -127,8 +135,8 @@ def kind_of(
             )
     if kind == "ranks" and (values.grades or settings.higher_is_better):
         raise table.refuse("grades, and numbers where more is better, need --kind ratings")
-    lower = values.kind == "ranks" or all({"lower", "better"}.issubset(words) for words in names)
-    higher = kind == "ratings" and not lower
+    lower = values.kind == "ranks" or says_lower_is_better(names)
+    higher = kind == "ratings" and not (lower or low_wins)
     if settings.higher_is_better is not None:
         higher = settings.higher_is_better
     return {"kind": kind, "higher_is_better": higher, "places": False}
@@ -192,13 +200,11 @@ def read_errors(table: Table, column: Column, rated: Bools) -> Floats:
     return errors
 
 
-def _said_by(names: Sequence[Sequence[str]]) -> Kind | None:
-    """The kind that all the names speak of. "5 is best" outweighs the word "rank"."""
-    if best := _BEST.search(" ".join(names[0])):
-        return "ranks" if best[1] == "1" else "ratings"
-    if all(RANK.intersection(words) for words in names):
-        return "ranks"
-    return "ratings" if all(RATING.intersection(words) for words in names) else None
+def _kind_by_names(names: Sequence[str], ballots: Floats, items: int) -> Kind | None:
+    """The kind that all the names speak of. People also ask to "rank" things out of 10."""
+    kind, *others = {kind_named(name) for name in names}
+    loosely = kind == "ranks" and len(names[0].split()) > 3 and _look_like_ratings(ballots, items)
+    return None if others or loosely else kind
 
 
 def _look_like_ratings(ballots: Floats, items: int) -> bool:
@@ -225,14 +231,14 @@ def _places(label: str) -> list[int] | None:
 
 
 def _without_words(column: Column) -> Column:
-    """Empty the cells that say there is no vote, and keep the 5 of "5 - Excellent"."""
+    """Empty the cells that say there is no vote, and keep the 5 of "5 - Excellent" and of "T5"."""
     if column.floats is not None:
         return column
     labels = [
         ""
         if fold(label) in NO_VOTE
-        else found[1]
-        if (found := _LABELLED.fullmatch(label))
+        else found[1] or found[2]
+        if (found := _LABELLED.fullmatch(label) or _SHARED.fullmatch(label))
         else label
         for label in column.labels
     ]

@@ -1,0 +1,72 @@
+"""Tables in which each column is one voter's list of items, from the top down."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rankagg.io.ballots import Marks
+from rankagg.io.cells import Column
+from rankagg.io.layouts import roles
+from rankagg.io.layouts.choices import place_of, sharing_names, without_fillers
+from rankagg.io.layouts.values import holds_votes, read_values
+from rankagg.io.names import fold
+from rankagg.io.settings import Settings
+from rankagg.io.tables import Table
+
+
+def list_columns(table: Table, settings: Settings) -> list[Column]:
+    """The columns that are asked for, or else those that share names and repeat none."""
+    asked = table.select(settings.columns)
+    worded = [c for c in asked or table.columns if c.sample and not holds_votes(c, settings)]
+    if settings.layout:
+        return asked or worded or table.besides(_place_column(table, (), settings))
+    columns = sharing_names(worded)
+    places = _place_column(table, columns, settings)
+    if (
+        any(max(column.sample.values()) > 1 for column in columns)
+        or any(place_of(c) and not roles.is_numbered_voter(c) for c in columns)
+        or any(c.numeric or c.number == 1 for c in table.besides(columns + places) if not asked)
+        or len({tuple(column.sample) for column in columns}) < 2
+    ):
+        return []
+    rows = ([fold(c.cell(k)) for c in columns if c.cell(k)] for k in range(min(len(table), 100)))
+    runs_down = bool(places) or any(len(set(row)) < len(row) for row in rows)
+    if runs_down != bool(table.header_row):
+        raise table.refuse(
+            "each row or each column may be a ballot. Use --layout choices if the rows are, "
+            "or --layout lists if the columns are"
+        )
+    return columns if runs_down else []
+
+
+def read_lists(
+    table: Table, columns: Sequence[Column], settings: Settings
+) -> tuple[Marks, list[Column]]:
+    """The marks, and the columns that were used."""
+    items, codes = table.names(*map(without_fillers, columns))
+    ballot, row = np.nonzero(codes >= 0)
+    places = np.arange(1.0, len(table) + 1)
+    if numbering := _place_column(table, columns, settings):
+        places = read_values(table, numbering, settings).numbers[0]
+        if (lacking := ~(places[row] >= 0)).any():
+            raise table.refuse("its place is missing", row[lacking.argmax()], numbering[0])
+    marks = Marks(
+        items=items,
+        ballot=ballot,
+        item=codes[ballot, row],
+        value=places[row],
+        counts=np.ones(len(columns)),
+        rows=np.array([column.number for column in columns]),
+        unit="column",
+        spelled=True,
+        voters=roles.voters_heading(columns, settings.name_voters),
+        about={"description": "a list in each column, best first"},
+    )
+    return marks, [*columns, *numbering]
+
+
+def _place_column(table: Table, lists: Sequence[Column], settings: Settings) -> list[Column]:
+    """The first column, if it numbers the places."""
+    first = table.columns[0]
+    fits = roles.RANK.issuperset(first.words) and first not in lists and bool(table.header_row)
+    return [first] if fits and holds_votes(first, settings) else []
