@@ -3,19 +3,21 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
 from rankagg.arrays import Array, Bools, Ints
+from rankagg.correlation.grades import Counts, Grades
+from rankagg.correlation.merging import merge_counts
 from rankagg.correlation.sorting import radix_sort
 from rankagg.jit import Kernel, kernel
 
-Counts: TypeAlias = tuple[int, int, int, int]
-"""The pairs that rise together, that rise apart, that x orders and that y orders."""
-
 FEW = 400
 """Up to this many items, numpy beats the kernels or comes close."""
+
+FEW_WITH_WIDTH = 2000
+"""Up to this many items, comparing all pairs against a width ends before numba would load."""
 
 BITS = 6
 FAN = 1 << BITS
@@ -29,7 +31,7 @@ class Ladder:
     Attributes:
         order: The item on each rung.
         below: For each rung, how many items are clearly lower. They hold the first rungs.
-        compiled: Whether there are enough items to use the kernels.
+        compiled: Whether the kernels are used. Only they can count pairs under a width.
     """
 
     order: Ints
@@ -40,7 +42,7 @@ class Ladder:
     def of(cls, values: Array, width: float = 0.0) -> Self:
         """Sort the values. With a width, they must be finite floats."""
         below = np.empty(len(values), dtype=np.uint32)
-        if compiled := worth_sweeping(len(values)):
+        if compiled := worth_compiling(len(values), width):
             order, keys = radix_sort(values)
             _run_starts.compiled(keys, below)
         else:
@@ -50,12 +52,21 @@ class Ladder:
             (_reach.compiled if compiled else _reach)(values[order], width, below)
         return cls(order, below, compiled)
 
+    @classmethod
+    def of_grades(cls, grades: Grades) -> Self:
+        """The same for values that are already numbered, by a counting sort."""
+        order, below = np.empty((2, len(grades.codes)), dtype=np.uint32)
+        _deal.compiled(grades.codes, grades.ranks, np.zeros_like(grades.ranks), order, below)
+        return cls(order, below, compiled=True)
+
     @cached_property
     def rung(self) -> Ints:
         """The rung of each item."""
-        if not self.compiled:
-            return self.order.argsort().astype(np.uint32)
-        _invert.compiled(self.order, rung := np.empty_like(self.order))
+        rung = np.empty_like(self.order)
+        if self.compiled:
+            _invert.compiled(self.order, rung)
+        else:
+            rung[self.order] = np.arange(len(rung))
         return rung
 
     @cached_property
@@ -69,7 +80,13 @@ class Ladder:
     @cached_property
     def ordered(self) -> int:
         """The number of pairs that are not level."""
-        return int(self.below.sum(dtype=np.int64))
+        return int(_total.compiled(self.below) if self.compiled else self.below.sum(dtype=np.int64))
+
+    def net_squares(self) -> float:
+        """The sum over items of (those clearly lower - those clearly higher) squared."""
+        net = np.add(self.below, self.up_to, dtype=float)
+        net -= len(net)
+        return float(net @ net)
 
     def lower_and_higher(self) -> tuple[Ints, Ints]:
         """For each item, how many are clearly lower, and how many are clearly higher."""
@@ -79,6 +96,8 @@ class Ladder:
 
     def against(self, other: "Ladder") -> tuple[Ints, Ints]:
         """For each rung: of the items lower here, how many are lower in `other`, and higher."""
+        if not (self.compiled or other.compiled):
+            return merge_counts(self.below, other.below[other.rung[self.order]])
         n = len(self.order)
         rungs = _gathered(other.rung, self.order)
         if other.ordered == n * (n - 1) // 2:
@@ -92,9 +111,15 @@ class Ladder:
         _sweep.compiled(self.below, rungs, floors, ceilings, leaves, tree, starts)
         return floors, ceilings
 
+    def counts(self, other: "Ladder") -> Counts:
+        """The totals of `against`, and the pairs that each ladder orders."""
+        total: Any = _total.compiled if self.compiled else np.sum
+        agree, differ = (int(total(part)) for part in self.against(other))
+        return agree, differ, self.ordered, other.ordered
+
 
 def few_counts(x: Array, y: Array) -> Counts:
-    """The counts for up to some thousands of items, from tables of pairs in the order of x."""
+    """The counts for a few items, from tables of pairs in the order of x."""
     order = x.argsort()
     x, ascending = x[order], y.copy()
     ascending.sort()
@@ -118,9 +143,11 @@ def beats_numpy(job: Kernel[Any, Any], microseconds: float) -> bool:
     return job.sized(microseconds) is not vars(job)["__wrapped__"]
 
 
-def worth_sweeping(n: int) -> bool:
-    """Whether `Ladder.against` is better than comparing all pairs in numpy."""
-    return n > 2000 or (n > FEW and beats_numpy(_sweep, n * n / 100))
+def worth_compiling(n: int, width: float = 0.0) -> bool:
+    """Whether to count n items with the kernels. A tau asks this four times."""
+    if width:
+        return n > FEW_WITH_WIDTH or (n > FEW and beats_numpy(_sweep, n * n / 100))
+    return n > FEW and beats_numpy(_sweep, 50 + n / 9)
 
 
 def _gathered(source: Ints, index: Ints) -> Ints:
@@ -134,6 +161,28 @@ def _gathered(source: Ints, index: Ints) -> Ints:
 def _gather(source: Ints, index: Ints, found: Ints) -> None:
     for k in range(len(index)):
         found[k] = source[index[k]]
+
+
+@kernel
+def _total(counts: Ints) -> np.uint64:
+    total = np.uint64(0)
+    for k in range(len(counts)):
+        total += counts[k]
+    return total
+
+
+@kernel
+def _deal(codes: Ints, ranks: Ints, free: Ints, order: Ints, below: Ints) -> None:
+    for k in range(len(codes)):
+        free[ranks[codes[k]]] += 1
+    first = 0
+    for rank in range(len(free)):
+        below[first : first + free[rank]] = first
+        free[rank], first = first, first + free[rank]
+    for k in range(len(codes)):
+        rank = ranks[codes[k]]
+        order[free[rank]] = k
+        free[rank] += 1
 
 
 @kernel

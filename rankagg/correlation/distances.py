@@ -7,7 +7,7 @@ import numpy as np
 
 from rankagg.arrays import Floats, Ints
 from rankagg.correlation.coefficients import pair_counts, tau, warned
-from rankagg.correlation.counting import Ladder, worth_sweeping
+from rankagg.correlation.counting import FEW, Ladder
 from rankagg.correlation.scores import Scores, in_step
 from rankagg.errors import InputError, check_choice
 from rankagg.gfunctions import GLike, Sign, as_g
@@ -132,7 +132,7 @@ def weighted_tau(a: Any, b: Any, *, missing: str | None = None) -> float:
 
 def _net_agreement(x: Floats, y: Floats) -> Ints:
     """For each item: of those lower in x, how many more are lower in y than higher."""
-    if worth_sweeping(len(x)):
+    if len(x) > FEW:
         ladder = Ladder.of(x)
         return np.subtract(*ladder.against(Ladder.of(y)), dtype=np.int64)[ladder.rung]
     lower = x[:, None] > x

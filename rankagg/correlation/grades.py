@@ -1,38 +1,42 @@
-"""Counting pairs in O(n) when both sides take few distinct values, as grades and stars do."""
+"""Values of few distinct kinds, as grades and stars are: numbering them, and counting in O(n)."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from rankagg.arrays import Array, Ints
-from rankagg.correlation.counting import Counts
 from rankagg.jit import kernel
 
-MOST_GRADES = 1000
-SLOT_BITS = 14
+Counts: TypeAlias = tuple[int, int, int, int]
+"""The pairs that rise together, that rise apart, that x orders and that y orders."""
+
+MOST_GRADES = 1 << 15
+"""The hash table for this many distinct values still fits the processor's cache."""
 
 
 class Grades(NamedTuple):
-    """Item i has the value `distinct[codes[i]]`."""
+    """Item i's value is higher than `ranks[codes[i]]` of the distinct values."""
 
-    distinct: Array
+    ranks: Ints
     codes: Ints
 
 
 def graded(values: Array) -> Grades | None:
     """The values as grades, or None if too many differ for a table of them to pay."""
     words = np.ascontiguousarray(values, None if values.itemsize == 8 else np.int64)
-    seen = np.empty(min(MOST_GRADES, int(len(words) ** 0.5)), dtype=np.uint64)
-    slots, codes = np.zeros(1 << SLOT_BITS, dtype=np.uint16), np.empty(len(words), dtype=np.uint16)
-    count = _encode.compiled(words.view(np.uint64), slots, seen, codes)
-    return Grades(seen[:count].view(words.dtype), codes) if count else None
+    seen = np.empty(min(MOST_GRADES, len(words) // 16), dtype=np.uint64)
+    bits = (8 * len(seen) - 1).bit_length()
+    slots, codes = np.zeros(1 << bits, dtype=np.uint16), np.empty(len(words), dtype=np.uint16)
+    if not (count := _encode.compiled(words.view(np.uint64), bits, slots, seen, codes)):
+        return None
+    ranks = np.unique(seen[:count].view(words.dtype), return_inverse=True)[1]
+    return Grades(ranks.astype(np.uint32), codes)
 
 
 def grade_counts(x: Grades, y: Grades) -> Counts:
     """The counts, from the table of how often each two grades meet."""
-    x_rank, y_rank = (np.sort(side.distinct).searchsorted(side.distinct) for side in (x, y))
-    table = np.zeros((len(x_rank), len(y_rank)), dtype=np.int64)
-    _tabulate.compiled(x.codes, x_rank, y.codes, y_rank, table)
+    table = np.zeros((len(x.ranks), len(y.ranks)), dtype=np.int64)
+    _tabulate.compiled(x.codes, x.ranks, y.codes, y.ranks, table)
     x_lower = table.cumsum(axis=0) - table
     through = x_lower.cumsum(axis=1)
     agree, ordered = np.vdot(table, through - x_lower), table.sum(axis=1) @ through[:, -1]
@@ -42,13 +46,13 @@ def grade_counts(x: Grades, y: Grades) -> Counts:
 
 
 @kernel
-def _encode(words: Ints, slots: Ints, seen: Ints, codes: Ints) -> int:
+def _encode(words: Ints, bits: int, slots: Ints, seen: Ints, codes: Ints) -> int:
     """Number the distinct words through a hash table. Returns 0 if they overflow `seen`."""
     count, one = 0, np.uint64(1)
     for k in range(len(words)):
         word = words[k]
         mixed = (word ^ word >> np.uint64(32)) * np.uint64(0x9E37_79B9_7F4A_7C15)
-        slot = mixed >> np.uint64(64 - SLOT_BITS)
+        slot = mixed >> np.uint64(64 - bits)
         while slots[slot] and seen[slots[slot] - one] != word:
             slot = (slot + one) & np.uint64(len(slots) - 1)
         if not slots[slot]:

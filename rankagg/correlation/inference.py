@@ -14,7 +14,7 @@ from rankagg.correlation.coefficients import coefficient, warned
 from rankagg.correlation.intervals import interval
 from rankagg.correlation.scores import Scores, normal_reach
 from rankagg.correlation.sides import Side, sides
-from rankagg.correlation.sums import Sums, pair_sums, row_sums
+from rankagg.correlation.sums import Sums, pair_sums, row_squares, row_sums
 from rankagg.errors import InputError, TooLargeError, check_choice
 from rankagg.gfunctions import BLOCK, DeadZone, Difference, GLike, Sign, sign
 from rankagg.result import plain
@@ -183,8 +183,8 @@ def _normal_pvalue(z: float, alternative: str) -> float:
 
 def _variance(x: Side, y: Side, sums: Sums) -> float:
     """The variance of sum(ab) over all permutations. For `sign` it is the tie-corrected one."""
-    n, a, b = len(x), row_sums(x), row_sums(y)
-    triples = float(a @ a - 2 * sums.aa) * float(b @ b - 2 * sums.bb) / (n - 2) if n > 2 else 0
+    n, a, b = len(x), row_squares(x) - 2 * sums.aa, row_squares(y) - 2 * sums.bb
+    triples = a * b / (n - 2) if n > 2 else 0
     return (triples + 2.0 * sums.aa * sums.bb) / (n * (n - 1))
 
 

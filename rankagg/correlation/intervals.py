@@ -17,7 +17,7 @@ ONE_BY_ONE = 250
 GROUPS = 40
 
 SPLIT_FROM = 4000
-"""From this many items, a light-tailed g's taus within the groups show the spread, at far less cost."""
+"""From this many items, a light-tailed g's taus within the groups show the spread cheaply."""
 
 TOPIC_DRAWS = 300
 

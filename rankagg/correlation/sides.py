@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from rankagg.arrays import Array, Floats
-from rankagg.correlation.counting import Ladder
+from rankagg.correlation.counting import Ladder, worth_compiling
 from rankagg.correlation.grades import Grades, graded
 from rankagg.correlation.scores import Scores, aligned, both
 from rankagg.errors import InputError, TooLargeError
@@ -41,9 +41,9 @@ class Side:
         if isinstance(g, (Sign, Rank)):
             if values.dtype.kind == "O" or values.itemsize > 8:
                 values = np.unique(values, return_inverse=True)[1]
-            if isinstance(g, Rank) and len(values) > 20_000:  # The kernels find midranks faster.
+            if isinstance(g, Rank) and len(values) > 5000:  # A ladder finds midranks faster.
                 lower, higher = Ladder.of(values).lower_and_higher()
-                return cls(g, (lower - higher + len(values) + 1) / 2, direction)
+                return cls(g, (lower - higher + (len(values) + 1.0)) / 2, direction)
             return cls(g, g.prepare(values), direction)
         values = _floats(values, shift=g.shift_invariant or losses)
         size = max(-values.min(initial=0), values.max(initial=0))
@@ -82,12 +82,15 @@ class Side:
     @cached_property
     def ladder(self) -> Ladder:
         """The sorted form, for a side that has a `width`."""
+        if self.grades:
+            return Ladder.of_grades(self.grades)
         return Ladder.of(self.values, self.width or 0.0)
 
     @cached_property
     def grades(self) -> Grades | None:
-        """The form for a table, if g is `sign` and the values are many but their kinds are few."""
-        return graded(self.values) if len(self) > 1000 and not self.width else None
+        """The numbered form, if g is `sign` and the values are many but their kinds are few."""
+        many = len(self) > 1000 and not self.width and worth_compiling(len(self))
+        return graded(self.values) if many else None
 
     def evidence(self, rows: slice = slice(None), columns: slice = slice(None)) -> Floats:
         """Part of the matrix of evidence."""

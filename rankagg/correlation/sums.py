@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rankagg.arrays import Floats
-from rankagg.correlation.counting import Counts, few_counts, worth_sweeping
-from rankagg.correlation.grades import grade_counts
+from rankagg.correlation.counting import FEW, few_counts, worth_compiling
+from rankagg.correlation.grades import Counts, grade_counts
 from rankagg.correlation.lowrank import Expansion
 from rankagg.correlation.sides import Side, bands
 from rankagg.correlation.uncertain import uncertain_sums
@@ -15,6 +15,8 @@ from rankagg.gfunctions import Difference, Reciprocal
 
 EXPAND_FROM = 1500
 """The fewest items for which the low-rank expansion is tried."""
+
+PIECE = 1 << 13
 
 
 class Sums(NamedTuple):
@@ -38,8 +40,7 @@ def pair_sums(x: Side, y: Side) -> Sums:
         agree, differ, aa, bb = counts
         return Sums(direction * (agree - differ), aa, bb, agree + differ)
     if isinstance(x.g, Difference) and isinstance(y.g, Difference):
-        a, b = row_sums(x), row_sums(y)
-        return Sums(float(a @ b) / n, float(a @ a) / n, float(b @ b) / n)
+        return _moments(x, y)
     if isinstance(y.g, Difference) and x.width is not None:
         b = row_sums(y)
         return Sums(float(row_sums(x) @ b) / n, x.ladder.ordered, float(b @ b) / n)
@@ -62,9 +63,7 @@ def row_sums(side: Side) -> Floats:
         return side.direction * np.subtract(*side.ladder.lower_and_higher(), dtype=float)
     if isinstance(side.g, Difference):
         shifted = side.values - side.values[0]
-        shifted -= shifted.mean()
-        shifted *= side.direction * len(side)
-        return shifted
+        return (shifted - shifted.mean()) * (side.direction * len(side))
     if expansion := _expansion(side):
         return side.direction * expansion.row_sums()
     sums = np.zeros(len(side))
@@ -75,14 +74,44 @@ def row_sums(side: Side) -> Floats:
     return sums
 
 
+def row_squares(side: Side) -> float:
+    """The sum of the squares of `row_sums`."""
+    if side.width is not None:
+        return side.ladder.net_squares()
+    sums = row_sums(side)
+    return float(sums @ sums)
+
+
+def _moments(x: Side, y: Side) -> Sums:
+    """For differences, the sums are n times the centred products. Pieces stay in the cache."""
+    n, sums = len(x), np.zeros(5)
+    x_centre, y_centre = (_near_mean(side.values) for side in (x, y))
+    for start in range(0, n, PIECE):
+        a, b = (
+            x.values[start : start + PIECE] - x_centre,
+            y.values[start : start + PIECE] - y_centre,
+        )
+        sums += a @ b, a @ a, b @ b, a.sum(), b.sum()
+    ab, aa, bb, a_sum, b_sum = sums.tolist()
+    direction = x.direction * y.direction
+    return Sums(direction * (n * ab - a_sum * b_sum), n * aa - a_sum**2, n * bb - b_sum**2)
+
+
+def _near_mean(values: Floats) -> float:
+    """Of a sample, the value nearest to its mean. Equal values are then shifted to exactly 0."""
+    sample = values[:: len(values) // 1000 + 1]
+    return float(sample[np.abs(sample - sample.mean()).argmin()])
+
+
 def _counts(x: Side, y: Side) -> Counts | None:
     """For sides with a width. None if there are too few items for counting to pay."""
-    if not worth_sweeping(len(x)):
-        return None if x.width or y.width else few_counts(x.values, y.values)
-    if x.grades and y.grades:
+    if width := x.width or y.width:
+        return x.ladder.counts(y.ladder) if worth_compiling(len(x), width) else None
+    if len(x) <= FEW:
+        return few_counts(x.values, y.values)
+    if x.grades and y.grades and len(x.grades.ranks) * len(y.grades.ranks) <= 2 * len(x):
         return grade_counts(x.grades, y.grades)
-    agree, differ = (int(part.sum(dtype=np.int64)) for part in x.ladder.against(y.ladder))
-    return agree, differ, x.ladder.ordered, y.ladder.ordered
+    return x.ladder.counts(y.ladder)
 
 
 def _may_expand(side: Side) -> bool:

@@ -83,11 +83,15 @@ def test_intervals_hold_their_coverage(g, n, rho):
     rng = np.random.default_rng(1)
     a, b = (naive.FORMULAS[g](s[::2], s[1::2], 0.3, 0.3) for s in normal_pair(rng, 10**6, rho))
     truth = naive.cosine(a, b)
-    tests = (
+    tests = [
         ra.tau_test(*normal_pair(rng, n, rho), g, 0.3, 0.3, method="asymptotic")
         for _ in range(200 if n < 100 else 100)
-    )
-    assert 0.91 <= np.mean([t.interval[0] <= truth <= t.interval[1] for t in tests]) <= 0.995
+    ]
+    low, high = np.array([test.interval for test in tests]).T
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.91
+    # On few items tau takes few values, and coverage can near 1. Width shows a useless interval.
+    spread = 2 * 1.96 * np.std([test.statistic for test in tests])
+    assert np.median(high - low) <= (1.6 if n <= 10 else 1.25) * spread
 
 
 def test_the_interval_over_topics_covers_the_tau_of_other_topics():

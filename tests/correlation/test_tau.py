@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import rankagg as ra
-from rankagg.correlation import Scores
+from rankagg.correlation import Scores, counting
 from rankagg.errors import UndefinedWarning
 from tests.correlation import naive
 
@@ -61,13 +61,22 @@ def test_worked_values_under_uncertainty(g, a, b):
     assert ra.tau(X, Y, g, 0, 0) == ra.tau(X, Y)
 
 
+@pytest.fixture(params=["numpy", "kernels"])
+def route(request, monkeypatch):
+    """Which of the two a process takes depends on the work that it has done, so fix it."""
+    monkeypatch.setattr(counting, "beats_numpy", lambda *_: request.param == "kernels")
+
+
+@pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("n", [5, 63, 64, 401, 2001, 4096, 70_000, 262_144])
-@pytest.mark.parametrize("digits", [None, 1, 3])
+@pytest.mark.parametrize("digits", [None, 1, 2, 3])
 def test_sign_agrees_with_scipy(n, digits):
     x, y = related(n, digits)
     for variant in "bc":
         expected = stats.kendalltau(x, y, variant=variant).statistic
         assert ra.tau(x, y, variant=variant) == pytest.approx(expected, abs=1e-13)
+    y = np.random.default_rng(0).permutation(y)
+    assert ra.tau_test(x, y).pvalue == pytest.approx(stats.kendalltau(x, y).pvalue, rel=1e-9)
 
 
 AWKWARD = {
@@ -91,19 +100,27 @@ AWKWARD = {
 }
 
 
+@pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("kind", AWKWARD)
-@pytest.mark.parametrize(("n", "distinct"), [(30, 12), (5000, 12), (5000, 4000)])
+@pytest.mark.parametrize(("n", "distinct"), [(30, 12), (5000, 12), (5000, 200), (5000, 4000)])
 def test_sign_is_exact(kind, n, distinct):
     x, y = np.random.default_rng(1).integers(distinct, size=(2, n))
     expected = stats.kendalltau(x, y).statistic
     assert ra.tau(AWKWARD[kind](x), y) == pytest.approx(expected, abs=1e-14)
 
 
+@pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("n", [4, 3000])
 def test_both_zeros_are_one_value(n):
     x, y = np.resize([0.0, -0.0, 1.0, -1.0], n), np.arange(n)
     for other in (y, y % 3):
         assert ra.pair_counts(x, other) == ra.pair_counts(x + 0.0, other)
+
+
+def test_difference_on_many_items_with_an_outlier_first():
+    x, y = related(50_000)
+    x[0], y = 1e9, y + 1e9
+    assert ra.tau(x, y, "difference") == pytest.approx(stats.pearsonr(x, y).statistic, abs=1e-12)
 
 
 def test_difference_keeps_its_digits():
@@ -123,6 +140,7 @@ def test_every_g_agrees_with_its_formula(g, n):
     assert ra.tau(x, y, g, s, t, higher_is_better=(True, False)) == pytest.approx(-expected)
 
 
+@pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("n", [9, 2100])
 @pytest.mark.parametrize(
     "pair",
@@ -257,6 +275,7 @@ def test_a_small_job_loads_nothing_heavy():
         "import sys, rankagg as ra; x = [k * k % 101 for k in range(300)]; y = sorted(x)\n"
         "ra.tau_test(x, y).interval; ra.compare(x[:99], y[:99], x_err=1); ra.mann_kendall(x, 2)\n"
         "ra.tau_matrix(list(zip(x, y))); ra.distance(range(9), range(5), 'weighted')\n"
+        "ra.tau_test(x * 100, y * 100); ra.distance(range(9000), range(5000), 'weighted')\n"
         "assert not {'numba', 'scipy', 'polars', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", job], check=True)
