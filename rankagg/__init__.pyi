@@ -6,6 +6,7 @@ from . import fusion as fusion
 from . import generate as generate
 from . import gfunctions as gfunctions
 from . import plot as plot
+from . import report as report
 from . import robustness as robustness
 from . import rules as rules
 from . import tournament as tournament

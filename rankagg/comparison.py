@@ -14,6 +14,7 @@ from rankagg.correlation.intervals import interval, over_topics
 from rankagg.correlation.matrix import matrix_of
 from rankagg.correlation.scores import both, in_step, matched
 from rankagg.correlation.sides import Side
+from rankagg.display import Columns, Displayed
 from rankagg.errors import InputError
 from rankagg.gfunctions import G, GLike, Significant, as_g, difference, sign, significant, soft
 from rankagg.result import plain
@@ -52,7 +53,7 @@ class Reversal(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Displayed):
     """The result of `compare`.
 
     Attributes:
@@ -109,13 +110,25 @@ class Comparison:
             }
         )
 
+    def widest_reversals(self, most: int) -> list[Reversal]:
+        """As `reversals`, with another limit than `top`."""
+        furthest, clear = _furthest_first(self.x.ranks, self.y.ranks), Significant(self.z or 0)
+        return list(_reversals(self.x, self.y, self.items, clear, furthest, most))
+
+    def _columns(self) -> Columns:
+        columns = {"item": self.items}
+        for name, side in (("x", self.x), ("y", self.y)):
+            figures = {name: side.values, f"{name}_error": side.errors, f"{name}_rank": side.ranks}
+            columns |= {key: part.tolist() for key, part in figures.items() if part is not None}
+        return columns
+
     def __repr__(self) -> str:
         taus = ", ".join(f"{g} {tau:.3f}" for g, tau in self.tau.items())
         return f"<Comparison of {len(self.items)} items: {taus}>"
 
 
 @dataclass(frozen=True, eq=False)
-class Overview:
+class Overview(Displayed):
     """The result of `compare_all`.
 
     Attributes:
@@ -131,6 +144,15 @@ class Overview:
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON data."""
         return plain(vars(self))
+
+    def _columns(self) -> Columns:
+        first, second = pairs = np.triu_indices(len(self.names), 1)
+        return {
+            "x": [self.names[k] for k in first.tolist()],
+            "y": [self.names[k] for k in second.tolist()],
+            "shared": self.shared[pairs].tolist(),
+            **{g: taus[pairs].tolist() for g, taus in self.taus.items()},
+        }
 
 
 def compare(
@@ -177,7 +199,7 @@ def compare(
     noisy = x.errors is not None or y.errors is not None
     clear = Significant(z)
     x_rank, y_rank = x.ranks, y.ranks
-    furthest = np.lexsort((y_rank, x_rank, -np.abs(x_rank - y_rank)))
+    furthest = _furthest_first(x_rank, y_rank)
     moved = furthest[: min(top, np.count_nonzero(x_rank != y_rank))]
     columns = (column[moved].tolist() for column in (x.values, y.values, x_rank, y_rank))
     agreements = [_agreement(x, y, each, level, rng) for each in _gs(noisy, g)]
@@ -226,6 +248,10 @@ def _split(side: Scores, shared: Ints) -> tuple[list[Item], list[Item]]:
     alone = side.present
     alone[shared] = False
     return [labels[k] for k in shared.tolist()], [labels[k] for k in np.flatnonzero(alone)]
+
+
+def _furthest_first(x_rank: Floats, y_rank: Floats) -> Ints:
+    return np.lexsort((y_rank, x_rank, -np.abs(x_rank - y_rank)))
 
 
 def _reversals(

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from rankagg.display import Columns, Displayed
 from rankagg.errors import InputError, TooLargeError
 from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import Profile
 from rankagg.registry import RULES, as_data, fill_seats, options_of, rule_name
 from rankagg.result import Consensus, plain
-from rankagg.robustness import Robustness, assess
+from rankagg.robustness import Robustness, assess_within
 from rankagg.rules.seats import seats_to_fill
 from rankagg.tabular import Item
 from rankagg.tournament import condorcet_winner, smith_set, strongest_cycles, top_cycle
@@ -46,7 +47,7 @@ COMPARISON_SECONDS = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Election:
+class Election(Displayed):
     """A result, and what bears on it.
 
     Attributes:
@@ -59,7 +60,7 @@ class Election:
             is such a cycle, or else the strongest. Empty if there is none.
         others: The results of other rules.
         not_counted: For each other rule that cannot count these ballots, the reason.
-        source: How the file was read, with the ballot accounting.
+        data: The ballots or the tally that was counted.
         robustness: How firm the result is, if that was asked.
     """
 
@@ -71,13 +72,18 @@ class Election:
     cycle: list[Item]
     others: Mapping[str, Consensus]
     not_counted: Mapping[str, str]
-    source: Mapping[str, Any]
+    data: Profile | Pairwise
     robustness: Robustness | None = None
 
     @property
     def winners(self) -> list[Item]:
         """Those elected. They outnumber the seats if there is a tie."""
         return self.result.winners
+
+    @property
+    def source(self) -> Mapping[str, Any]:
+        """How the file was read, with the ballot accounting."""
+        return self.data.source
 
     @property
     def dissenting(self) -> list[str]:
@@ -116,6 +122,16 @@ class Election:
         firmness = {"robustness": self.robustness.to_dict()} if self.robustness else {}
         return {**self.result.to_dict(), **plain(findings), "other_rules": others, **firmness}
 
+    def _columns(self) -> Columns:
+        own, winners = self.result._columns(), set(self.winners)
+        places = {rule: other.ranking.ranks for rule, other in self.others.items()}
+        return {
+            **own,
+            "winner": [item in winners for item in own["item"]],
+            **{rule: [ranks[item] for item in own["item"]] for rule, ranks in places.items()},
+            **(self.robustness._columns() if self.robustness else {}),
+        }
+
     def __repr__(self) -> str:
         return f"<Election by {self.result.rule}: {', '.join(map(str, self.winners))}>"
 
@@ -125,7 +141,7 @@ def elect(
     rule: str | None = None,
     seats: int | None = None,
     *,
-    robustness: bool = False,
+    robustness: bool | float = False,
     name_voters: bool = False,
     **options: Any,
 ) -> Election:
@@ -135,7 +151,7 @@ def elect(
         profile: A Profile, a list of orders, or a Pairwise.
         rule: By default Kemeny for one seat, and STV for more.
         seats: By default as many as the file says, or one.
-        robustness: Also run `rankagg.robustness.assess`.
+        robustness: Also run `rankagg.robustness.assess`. A number is the seconds for each check.
         name_voters: Keep the voters' names. Otherwise they are numbered from 1.
         options: For the rule, as in `aggregate`. `g`, `missing`, `time_limit` and the
             tie-break order apply to the other rules too.
@@ -178,8 +194,8 @@ def elect(
         cycle,
         others,
         not_counted,
-        data.source,
-        assess(data, rule, result=result, **options) if robustness else None,
+        data,
+        assess_within(robustness, data, result, options) if robustness else None,
     )
 
 

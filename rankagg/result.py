@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from rankagg.arrays import Array, Floats, score_levels
+from rankagg.display import Columns, Displayed
 from rankagg.ranking import Ranking
 from rankagg.tabular import Item
 
@@ -40,7 +41,7 @@ class Certificate:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Consensus:
+class Consensus(Displayed):
     """A rule's answer.
 
     Attributes:
@@ -92,6 +93,14 @@ class Consensus:
         return dict(zip(ranking.order, points[ranking.indices].tolist(), strict=True))
 
     @property
+    def figures(self) -> dict[str, Mapping[Item, float]]:
+        """By name, what the rule worked out for each item: its score, and any error or parts."""
+        own = {} if self.points is None else {"score": self.scores}
+        if errors := getattr(self, "errors", None):
+            own["error"] = errors
+        return {**own, **self.working.get("columns", {})}
+
+    @property
     def optimal(self) -> bool:
         """Whether the ranking is proved to have the least cost."""
         return self.certificate is not None and self.certificate.optimal
@@ -107,6 +116,11 @@ class Consensus:
             "certificate": self.certificate and self.certificate.to_dict(),
             **({"working": plain(self.working)} if self.working else {}),
         }
+
+    def _columns(self) -> Columns:
+        ranks, figures = self.ranking.ranks, {"score": self.scores, **self.figures}
+        rest = {name: [figure[item] for item in ranks] for name, figure in figures.items()}
+        return {"rank": list(ranks.values()), "item": list(ranks), **rest}
 
     def __repr__(self) -> str:
         groups = self.ranking.groups

@@ -5,14 +5,15 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rankagg import tournament
+from rankagg.display import Columns, Displayed
 from rankagg.errors import InputError, UndecidedError, UndefinedWarning
 from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import Profile
 from rankagg.ranking import Ranking
-from rankagg.registry import RULES, aggregate, as_data, options_of, rule_name
+from rankagg.registry import RULES, aggregate, as_data, axioms_of, options_of, rule_name
 from rankagg.result import Consensus, plain
 from rankagg.rules.optimum import Optimum
 from rankagg.tabular import Item
@@ -23,9 +24,19 @@ if TYPE_CHECKING:
 MAX_ITEMS_TALLIED = 3000
 """Past this, pairs are not tallied just to look for a cycle."""
 
+CONSTRAINTS = ("above", "pinned", "top")
 
-@dataclass(frozen=True, eq=False)
-class Summary:
+
+class OtherReading(NamedTuple):
+    """Who wins under the other setting of `missing`, and whether that is proved."""
+
+    missing: str
+    winners: list[Item]
+    proved: bool
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Summary(Displayed):
     """What `summarize` returns.
 
     Attributes:
@@ -68,7 +79,7 @@ class Summary:
     @cached_property
     def cycle(self) -> list[Item] | None:
         """Items at the top of which each beats the next, and the last beats the first."""
-        return self.tally and tournament.top_cycle(self.tally)
+        return tournament.top_cycle(self.tally) if self.tally else None
 
     @property
     def missing(self) -> str | None:
@@ -77,22 +88,30 @@ class Summary:
         return self.result.options.get("missing") if incomplete else None
 
     @cached_property
-    def other_reading(self) -> Consensus | None:
-        """The result with unlisted items read the other way, if it shares no winner with this.
-
-        A search gets a small part of the time that this result took, so it may be unproved.
-        """
-        rule, proof = self.result.rule, self.result.certificate
-        if not self.missing or "missing" not in options_of(rule):
+    def other_reading(self) -> OtherReading | None:
+        """Who wins with unlisted items read the other way, if none of them wins here."""
+        if not self.missing or "missing" not in options_of(self.result.rule):
             return None
-        settings = {**self.settings, "missing": "ignore" if self.missing == "bottom" else "bottom"}
-        if proof and "time_limit" in options_of(rule):
-            settings["time_limit"] = 0.1 + proof.seconds / 40
         try:
-            other = aggregate(self.data, rule, **settings)
+            other = self._reading("ignore" if self.missing == "bottom" else "bottom")
         except InputError:  # The rule cannot be counted the other way.
             return None
         return other if set(other.winners).isdisjoint(self.result.winners) else None
+
+    def _reading(self, missing: str) -> OtherReading:
+        """A Condorcet winner needs no search. A search gets a small part of this result's time."""
+        rule, proof, data = self.result.rule, self.result.certificate, self.data
+        settings = {**self.settings, "missing": missing}
+        if RULES[rule].reads == "pairs":
+            data, settings = _tallied(data, rule, settings)
+            if "condorcet" in axioms_of(rule) and not any(map(settings.get, CONSTRAINTS)):
+                winner = tournament.condorcet_winner(data)
+                if winner is not None:
+                    return OtherReading(missing, [winner], proved=True)
+        if proof and "time_limit" in options_of(rule):
+            settings["time_limit"] = 0.1 + proof.seconds / 40
+        other = aggregate(data, rule, **settings)
+        return OtherReading(missing, other.winners, other.optimal or not other.certificate)
 
     def to_dict(self) -> dict[str, Any]:
         """The consensus as JSON data, with the other facts beside it."""
@@ -104,9 +123,20 @@ class Summary:
         asked = {
             "places": self.places,
             "undecided": self.undecided,
+            "other_reading": self.other_reading and self.other_reading._asdict(),
             "robustness": self.robustness and self.robustness.to_dict(),
         }
         return self.result.to_dict() | plain(facts | {k: v for k, v in asked.items() if v})
+
+    def _columns(self) -> Columns:
+        columns = dict(self.result._columns())
+        if self.places:
+            best, worst = zip(*(self.places[item] for item in columns["item"]), strict=True)
+            columns |= {"best_in_optima": best, "worst_in_optima": worst}
+        return columns | dict(self.robustness._columns() if self.robustness else {})
+
+    def __repr__(self) -> str:
+        return f"<Summary of {self.result!r}>"
 
 
 def summarize(
@@ -115,7 +145,7 @@ def summarize(
     *,
     optima: int = 0,
     places: bool = False,
-    robustness: bool = False,
+    robustness: bool | float = False,
     **options: Any,
 ) -> Summary:
     """`aggregate`, with the voters' agreement and any cycle at the top.
@@ -128,31 +158,37 @@ def summarize(
         rule: The rule's name.
         optima: List up to this many optimal rankings.
         places: Find each item's best and worst place over all optimal rankings.
-        robustness: Resample the voters, and look for spoilers.
+        robustness: Resample the voters, and look for spoilers. A number is the seconds for each.
         options: The rule's options. Each question above gets a `time_limit` of its own.
     """
     data, rule = as_data(data), rule_name(rule)
-    tallying = {
-        k: options[k]
-        for k in ("g", "missing", "normalize")
-        if k in options and k in options_of(rule)
-    }
+    tally: Pairwise | None = None
     if RULES[rule].reads == "pairs":
-        tally: Pairwise | None = as_pairwise(data, **tallying)
-        result = aggregate(tally, rule, **{k: v for k, v in options.items() if k not in tallying})
+        tally, rest = _tallied(data, rule, options)
+        result = aggregate(tally, rule, **rest)
     else:
         result = aggregate(data, rule, **options)
-        tally = as_pairwise(data, **tallying) if len(data.items) <= MAX_ITEMS_TALLIED else None
+        if len(data.items) <= MAX_ITEMS_TALLIED:
+            tally, _ = _tallied(data, rule, options)
     answers: dict[str, Any] = {}
     if optima or places:
         if not isinstance(result, Optimum):
             raise InputError(f"{rule} minimises no cost, so it has no optima to list: use kemeny")
         answers = _about_optima(result, optima, places, options.get("time_limit", 60))
     if robustness:
-        from rankagg.robustness import assess
+        from rankagg.robustness import assess_within
 
-        answers["robustness"] = assess(data, rule, **options)
+        answers["robustness"] = assess_within(robustness, data, result, options)
     return Summary(data, result, options, tally, **answers)
+
+
+def _tallied(
+    data: Profile | Pairwise, rule: str, options: Mapping[str, Any]
+) -> tuple[Pairwise, dict[str, Any]]:
+    """The tally under the rule's options, and the options that it did not use."""
+    used = {"g", "missing", "normalize"}.intersection(options, options_of(rule))
+    tally = as_pairwise(data, **{name: options[name] for name in used})
+    return tally, {name: value for name, value in options.items() if name not in used}
 
 
 def _about_optima(best: Optimum, most: int, places: bool, limit: float | None) -> dict[str, Any]:

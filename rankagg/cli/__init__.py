@@ -1,6 +1,7 @@
 """The `rankagg` command. Each subcommand is the `command` of the module with its name."""
 
 import logging
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -8,6 +9,9 @@ from typing import Any
 import click
 
 COMMANDS = ("aggregate", "elect", "fuse", "compare", "cycles")
+
+# Set before numpy loads. On a busy machine, BLAS threads wait for each other longer than they work.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
 
 
 class _Commands(click.Group):
@@ -18,6 +22,10 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"rankagg.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = list(args)  # A report quotes them.
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         from rankagg.cli.terminal import note

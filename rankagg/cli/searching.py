@@ -1,4 +1,4 @@
-"""A Kemeny search at the terminal: its progress, Ctrl-C, and what it proved."""
+"""A Kemeny search at the terminal: its progress, and Ctrl-C."""
 
 import signal
 import sys
@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from rankagg.cli.terminal import note, number, say
-from rankagg.result import Certificate, Consensus
+from rankagg.cli.terminal import note
+from rankagg.findings.words import number
+from rankagg.result import Certificate
 from rankagg.solver import watching
 
 QUIET_SECONDS = 0.5
@@ -45,16 +46,3 @@ def watched() -> Iterator[None]:
         yield
     if stopped:
         note("Stopped by Ctrl-C. This is the best found so far.")
-
-
-def show_proof(result: Consensus) -> None:
-    """Say whether the ranking is proved best, if the rule minimises a cost."""
-    if not (proof := result.certificate):
-        return
-    if proof.optimal:
-        say(f"Proved optimal: no ranking costs less than this one's {number(proof.cost)}.")
-    else:
-        say(
-            f"Not proved: this ranking costs {number(proof.cost)}, and none costs less than "
-            f"{number(proof.lower_bound)}, a gap of {100 * proof.gap:.2g}%."
-        )

@@ -1,21 +1,34 @@
 """Printing. Results go to stdout and all else to stderr, and users' text stays text."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
 from rich.cells import cell_len
 
+from rankagg.findings.blocks import Block, Heading, Hint, Lines, Table, Verdict
+from rankagg.findings.words import inert
+from rankagg.findings.words import names as names
+from rankagg.findings.words import number as number
 from rankagg.result import plain
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
-
-def inert(text: object) -> str:
-    """One line of text, with anything that a terminal would obey spelled out."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
+def show(blocks: Iterable[Block]) -> None:
+    """Print findings."""
+    for block in blocks:
+        match block:
+            case str(text) | Verdict(text) | Hint(text):
+                say(text)
+            case Heading(text):
+                heading(text)
+            case Lines(lines, brief):
+                for line in lines[:brief]:
+                    say(f"  {line}")
+                _say_rest(len(lines), brief, "--json")
+            case Table(header, rows, align, brief, lister):
+                show_table(header, rows[:brief], align)
+                _say_rest(len(rows), brief, lister)
 
 
 def say(line: str = "") -> None:
@@ -33,30 +46,20 @@ def note(line: str) -> None:
     click.echo(inert(line), err=True)
 
 
+def note_all(lines: Sequence[str]) -> None:
+    """Print a note, with any further lines set in below it."""
+    for k, line in enumerate(lines):
+        note("  " * (k > 0) + line)
+
+
 def show_json(data: Any) -> None:
     """Print the result as JSON."""
     click.echo(json.dumps(plain(data), indent=2))
 
 
-def number(value: float) -> str:
-    """Whole numbers in full, and others to six figures."""
-    return f"{value:,.0f}" if float(value).is_integer() and abs(value) < 1e18 else f"{value:,.6g}"
-
-
-def names(items: Sequence[object], most: int = 8) -> str:
-    """`a, b and c`, cut short after `most`."""
-    shown = [str(item) for item in items[:most]]
-    if len(items) > most:
-        shown.append(f"{len(items) - most:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
 def show_table(header: Sequence[object], rows: Iterable[Sequence[object]], align: str) -> None:
     """Print columns, aligned by a `<` or `>` for each. Cells are never wrapped or cut."""
-    lines = [
-        [number(cell) if isinstance(cell, float) else inert(cell) for cell in row]
-        for row in (header, *rows)
-    ]
+    lines = Table(header, list(rows), align).text()
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
 
     def laid_out(line: list[str]) -> str:
@@ -68,3 +71,8 @@ def show_table(header: Sequence[object], rows: Iterable[Sequence[object]], align
 
     click.secho(laid_out(lines[0]), bold=True)
     click.echo("\n".join(map(laid_out, lines[1:])))
+
+
+def _say_rest(total: int, shown: int | None, lister: str) -> None:
+    if shown is not None and total > shown:
+        say(f"... and {total - shown:,} more, which {lister} lists.")

@@ -46,7 +46,8 @@ class Recount:
         self, data: Profile | Pairwise, tie_break: Sequence[Item] | None, seconds: float
     ) -> Consensus:
         """The result on other data. A rule that searches stops after `seconds`."""
-        options = {**self.options, "seats": self.seats}
+        options = {**self.options, **self._constraints_on(data.items), "seats": self.seats}
+        options.pop("target", None)
         if tie_break is not None:
             options |= {"tie_break": tie_break, "rng": None}
         if "time_limit" in options_of(self.rule):
@@ -54,3 +55,16 @@ class Recount:
         if isinstance(data, Pairwise) and data.matches is None:  # It is tallied already.
             options = {name: options[name] for name in options.keys() - {"g", "missing"}}
         return fill_seats(data, self.rule, **options)
+
+    def _constraints_on(self, items: Sequence[Item]) -> dict[str, Any]:
+        """Kemeny's constraints on those who still stand. Pinned places close up."""
+        options = self.options
+        if not any(map(options.get, ("above", "pinned", "top"))):
+            return {}
+        standing = set(items)
+        left = [item for item in self.first.ranking.order if item in standing]
+        return {
+            "above": [pair for pair in options.get("above", ()) if standing.issuperset(pair)],
+            "pinned": {a: k for k, a in enumerate(left, 1) if a in (options.get("pinned") or ())},
+            "top": {a: k for a, k in (options.get("top") or {}).items() if a in standing},
+        }

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rankagg.arrays import Floats, is_whole
+from rankagg.display import Columns, Displayed
 from rankagg.errors import InputError
 from rankagg.jit import clock
 from rankagg.pairwise import Pairwise
@@ -23,7 +24,7 @@ MAX_CELLS = 1 << 24
 
 
 @dataclass(frozen=True)
-class Bootstrap:
+class Bootstrap(Displayed):
     """What happens when the voters are drawn again, with replacement.
 
     Attributes:
@@ -39,6 +40,11 @@ class Bootstrap:
     level: float
     samples: int
     unproved: int
+
+    def _columns(self) -> Columns:
+        best, worst = zip(*self.intervals.values(), strict=True)
+        items, chances = list(self.chances), list(self.chances.values())
+        return {"item": items, "chance": chances, "best": best, "worst": worst}
 
 
 def bootstrap(

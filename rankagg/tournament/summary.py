@@ -1,13 +1,14 @@
 """All that `rankagg cycles` reports, as one result."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from rankagg.display import Columns, Displayed
 from rankagg.errors import InputError
-from rankagg.pairwise import as_pairwise
+from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.result import plain
 from rankagg.tabular import Item
 from rankagg.tournament import hodge, sets
@@ -18,9 +19,11 @@ from rankagg.tournament.triples import consistency_of, three_cycles
 UPSETS_ITEMS = 300
 """Unless asked to, `structure` seeks the upsets only of at most this many items."""
 
+TOP_SETS = ("smith_set", "schwartz_set", "uncovered_set")
+
 
 @dataclass(frozen=True, repr=False)
-class Structure:
+class Structure(Displayed):
     """The structure of some results. Most attributes hold what the function of that name returns.
 
     Attributes:
@@ -30,6 +33,7 @@ class Structure:
         consistency: None if some pairs never met.
         cyclic_share: The share of the evidence that least-squares ratings cannot explain.
         upsets: None if they were not sought.
+        tally: The head-to-head evidence.
     """
 
     items: list[Item]
@@ -47,12 +51,24 @@ class Structure:
     strongest_cycles: list[Cycle]
     cyclic_share: float
     upsets: Upsets | None
+    tally: Pairwise = field(compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON data."""
         cycles = [cycle._asdict() for cycle in self.strongest_cycles]
         found = self.upsets and self.upsets.to_dict()
-        return plain({**vars(self), "strongest_cycles": cycles, "upsets": found})
+        facts = {name: value for name, value in vars(self).items() if name != "tally"}
+        return plain({**facts, "strongest_cycles": cycles, "upsets": found})
+
+    def _columns(self) -> Columns:
+        component = {item: k for k, members in enumerate(self.components, 1) for item in members}
+        items = self.upsets.order if self.upsets else list(component)
+        tops = {name: set(getattr(self, name)) for name in TOP_SETS}
+        return {
+            "item": items,
+            "component": [component[item] for item in items],
+            **{name: [item in members for item in items] for name, members in tops.items()},
+        }
 
     def __repr__(self) -> str:
         return f"<Structure: {len(self.items)} items, {self.three_cycles} 3-cycles>"
@@ -90,4 +106,5 @@ def structure(
         strongest_cycles=list(strongest_cycles(tally, cycles)),
         cyclic_share=hodge.split(tally).cyclic_share,
         upsets=upsets(tally, time_limit=time_limit) if find_upsets else None,
+        tally=tally,
     )

@@ -1,0 +1,141 @@
+"""Where a command's result goes: the terminal, a picture and a report."""
+
+import re
+import shlex
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rankagg.cli.options import json_option
+from rankagg.cli.terminal import note, show, show_json
+from rankagg.findings.blocks import Block
+
+Command = Callable[..., Any]
+
+REPORT_SECONDS = 5.0
+"""The time for each check of robustness that only a report or a picture asked for."""
+
+robustness_option = click.option(
+    "--robustness/--no-robustness",
+    default=None,
+    help="Also say how firm the result is: each item's chance of winning and range of places "
+    "over resampled voters, the spoilers, and each voter's agreement. "
+    f"[default: with --report, for {REPORT_SECONDS:g} s a check]",
+)
+
+
+@dataclass
+class Outputs:
+    """What the options of `output_options` ask for."""
+
+    as_json: bool
+    plot: str | None = None
+    picture: str | None = None
+    report: str | None = None
+
+    def check(self, inputs: Sequence[str]) -> None:
+        """Refuse, before the work is done, any file that could not be written."""
+        if self.picture and not self.plot:
+            raise click.UsageError("--picture needs --plot FILE")
+        if self.plot:
+            from rankagg.plot import catalogue
+
+            catalogue.check_file(self.plot, inputs)
+        if self.report:
+            from rankagg.report import page
+
+            page.check_file(self.report, inputs)
+
+    def robustness(self, asked: bool | None) -> bool | float:
+        """Whether to check how firm the result is, or for how many seconds."""
+        needed = bool(self.report) or self.picture == "intervals"
+        return needed * REPORT_SECONDS if asked is None else asked
+
+    def deliver(
+        self,
+        result: Any,
+        findings: Iterable[Block],
+        *,
+        notes: Sequence[str] = (),
+        name_voters: bool = False,
+    ) -> None:
+        """Write the files, then print. A closed pipe loses no file, and a bad file no result."""
+        try:
+            if self.plot:
+                _write_picture(result, self.plot, self.picture, name_voters)
+            if self.report:
+                _write_report(result, self.report, notes, name_voters)
+        finally:
+            if self.as_json:
+                show_json(result.to_dict())
+            else:
+                show(findings)
+
+
+def output_options(
+    *pictures: str, default: str, report: bool = True
+) -> Callable[[Command], Command]:
+    """Add --json, --plot, --picture and --report. The command gets them as `outputs`."""
+    options = [
+        json_option,
+        click.option("--plot", metavar="FILE", help="Draw a picture: .png, .svg or .pdf."),
+        click.option(
+            "--picture",
+            type=click.Choice(pictures, case_sensitive=False),
+            help=f"Which picture to draw. [default: {default}]",
+        ),
+    ]
+    if report:
+        about = "Write one .html page that explains the result, to send to others."
+        options.append(click.option("--report", metavar="FILE", help=about))
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def gather(*arguments: Any, **given: Any) -> Any:
+            asked = {name: given.pop(name, None) for name in Outputs.__dataclass_fields__}
+            return command(*arguments, outputs=Outputs(**asked), **given)
+
+        decorated: Command = gather
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+def _write_picture(result: Any, path: str, picture: str | None, name_voters: bool) -> None:
+    from rankagg.plot import catalogue
+
+    with warnings.catch_warnings(record=True) as raised:
+        catalogue.save(result, path, picture, name_voters=name_voters)
+    note(f"Wrote {path}.")
+    no_glyph = "The font lacks some letters in the names. A .svg file would show them."
+    said = (str(warning.message) for warning in raised)
+    for line in dict.fromkeys(
+        no_glyph if re.match(catalogue.GLYPH_WARNING, s) else s for s in said
+    ):
+        note(line)
+
+
+def _write_report(result: Any, path: str, notes: Sequence[str], name_voters: bool) -> None:
+    from rankagg import report
+
+    context = click.get_current_context()
+    typed = [*map(context.params.get, ("file", "output", "plot", "report"))]
+    typed += [*context.params.get("files", ()), *context.params.get("qrels", ())]
+    paths = sorted(filter(None, typed), key=len, reverse=True)
+
+    def without_folders(text: str) -> str:
+        for typed_path in paths:
+            text = text.replace(typed_path, Path(typed_path).name)
+        return text
+
+    command = shlex.join(["rankagg", *map(without_folders, context.meta["arguments"])])
+    notes = list(map(without_folders, notes))
+    report.write(result, path, notes=notes, command=command, name_voters=name_voters)
+    note(f"Wrote {path}.")

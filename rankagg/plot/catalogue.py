@@ -1,0 +1,137 @@
+"""Which pictures each result has, and how they become files."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeAlias
+
+from rankagg.comparison import Comparison, Overview
+from rankagg.election import Election
+from rankagg.errors import InputError, import_extra
+from rankagg.io.files import PathLike, check_output, replacing, suffix_of
+from rankagg.pairwise import Pairwise
+from rankagg.plot.agreement import ratings
+from rankagg.plot.counts import progress, rounds
+from rankagg.plot.graph import majority_graph
+from rankagg.plot.matrices import head_to_head, tau_matrix
+from rankagg.plot.places import bump, rank_intervals
+from rankagg.profile import Profile
+from rankagg.ranking import Ranking
+from rankagg.result import Consensus
+from rankagg.summary import Summary
+from rankagg.tournament.summary import Structure
+
+Drawing: TypeAlias = Callable[..., Any]
+
+SUFFIXES = (".png", ".svg", ".pdf")
+INCHES = (6.4, 4.8)
+GLYPH_WARNING = "Glyph .* missing|Matplotlib currently does not support"
+
+_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "rankagg", "svg.image_inline": True}
+_UNDATED = {
+    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+    "pdf": {"CreationDate": None},
+}
+
+
+def save(
+    result: Any, path: PathLike, picture: str | None = None, *, name_voters: bool = False
+) -> None:
+    """Write a picture of a result, whole or not at all.
+
+    Args:
+        result: What `summarize`, `elect`, `compare`, `compare_all` or `structure` returned.
+        path: A .png, .svg or .pdf file.
+        picture: `bump`, `head-to-head`, `graph`, `intervals`, `rounds`, `progress`, `ratings` or
+            `matrix`. By default the one that suits the result best.
+        name_voters: Show the voters' names in a bump chart.
+    """
+    check_file(path, [])
+    found = drawings(result, name_voters)
+    if not found:
+        raise InputError("this result has no picture: try one from summarize, elect or compare")
+    if (picture := picture or next(iter(found))) not in found:
+        raise InputError(f"this result has no picture {picture!r}: it has {', '.join(found)}")
+    image = render(found[picture], suffix_of(path)[1:])
+    with replacing(path) as draft:
+        draft.write_bytes(image)
+
+
+def check_file(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse, before the work is done, a picture that could not be written."""
+    check_output(path, SUFFIXES, inputs)
+    if str(path).lower().endswith(".gz"):
+        raise InputError(f"{path}: a picture is not packed, so leave off .gz")
+    import_extra("matplotlib", "plot")
+
+
+def drawings(result: Any, name_voters: bool = False) -> dict[str, Drawing]:
+    """By name, each picture of a result as a function of `ax`. The most telling comes first."""
+    match result:
+        case Comparison():
+            return {"ratings": partial(ratings, result)}
+        case Overview():
+            return {"matrix": partial(tau_matrix, result)}
+        case Structure(tally=tally, upsets=upsets, components=components):
+            order = Ranking(upsets.order if upsets else [a for part in components for a in part])
+            return dict(reversed(_of_tally(tally, order).items()))
+        case Summary(result=best, places=places):
+            spans = {"intervals": partial(rank_intervals, places, best)} if places else {}
+            return _of_ballots(result, name_voters) | spans | _of_count(result)
+        case Election(runoff=runoff):
+            stages = (
+                {"rounds": partial(rounds, runoff)} if runoff and runoff.working["rounds"] else {}
+            )
+            return _of_count(result) | _of_ballots(result, name_voters) | stages
+        case Consensus():
+            return _of_rule(result)
+    return {}
+
+
+def render(draw: Drawing, form: str, inches: tuple[float, float] = INCHES) -> bytes:
+    """A drawing as the content of a file. Text in SVG stays text, in the reader's fonts."""
+    matplotlib = import_extra("matplotlib", "plot")
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        if form == "svg":
+            warnings.filterwarnings("ignore", GLYPH_WARNING)
+        figure = Figure(inches, layout="constrained")
+        draw(ax=figure.subplots())
+        figure.savefig(image := io.BytesIO(), format=form, dpi=160, metadata=_UNDATED.get(form))
+    return image.getvalue()
+
+
+def _of_count(found: Summary | Election) -> dict[str, Drawing]:
+    best, firm = found.result, found.robustness
+    own = _of_rule(best)
+    pictures = {"rounds": own["rounds"]} if "rounds" in own else {}
+    pictures |= _of_tally(found.tally, best.ranking) if found.tally else {}
+    if firm and firm.bootstrap:
+        pictures["intervals"] = partial(rank_intervals, firm, best)
+    return pictures | own
+
+
+def _of_rule(result: Consensus) -> dict[str, Drawing]:
+    pictures: dict[str, Drawing] = {}
+    if result.working.get("rounds"):
+        pictures["rounds"] = partial(rounds, result)
+    if result.certificate:
+        pictures["progress"] = partial(progress, result)
+    return pictures
+
+
+def _of_tally(tally: Pairwise, ranking: Ranking) -> dict[str, Drawing]:
+    return {
+        "head-to-head": partial(head_to_head, tally, ranking),
+        "graph": partial(majority_graph, tally, ranking),
+    }
+
+
+def _of_ballots(found: Summary | Election, name_voters: bool) -> dict[str, Drawing]:
+    if not isinstance(ballots := found.data, Profile):
+        return {}
+    ballots = ballots if name_voters else replace(ballots, voters=None)
+    return {"bump": partial(bump, ballots, found.result)}

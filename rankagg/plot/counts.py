@@ -1,0 +1,85 @@
+"""A count as it went: round by round, or second by second."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rankagg.election import Election
+from rankagg.errors import InputError
+from rankagg.findings.rounds import totals_in, word_for_round
+from rankagg.findings.words import number
+from rankagg.plot.canvas import BLUE, GREY, INK, RED, axes, label, legend, styles, title
+from rankagg.result import Consensus
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_ROUNDS = 15
+MAX_NAMED = 10
+
+
+def rounds(result: Consensus | Election, *, ax: "Axes | None" = None) -> "Axes":
+    """Each candidate's total in each round. A line ends where its candidate goes out.
+
+    Of a long count the last rounds are shown, and of many candidates the leaders are named.
+
+    Args:
+        result: A count by `irv`, `stv`, `baldwin` or `nanson`, or an Election that holds one.
+        ax: Where to draw.
+    """
+    count = result.runoff if isinstance(result, Election) else result
+    if count is None or not (steps := getattr(count, "working", {}).get("rounds")):
+        raise InputError("this count has no rounds: irv, stv, baldwin and nanson do")
+    ax, word = axes(ax), word_for_round(count)
+    numbers = range(1, len(steps) + 1)[-MAX_ROUNDS:]
+    totals = [totals_in(details) for details in steps[-MAX_ROUNDS:]]
+    standing = [item for item in count.ranking if item in totals[0]]
+    table = np.array([[column.get(item, np.nan) for item in standing] for column in totals])
+    keys: list[Any] = []
+    names = [label(item, 20) for item in standing[:MAX_NAMED]]
+    for column, style in zip(table.T[:MAX_NAMED], styles(), strict=False):
+        keys += ax.plot(numbers, column, zorder=3 - len(keys) / 100, **style)
+    if rest := standing[MAX_NAMED:]:
+        keys += ax.plot(numbers, table[:, MAX_NAMED:], ".-", color=GREY, zorder=1)[:1]
+        names.append(f"{len(rest):,} others")
+    if by_votes := "votes" in steps[0]:
+        quota = count.working.get("quota")
+        needed = [quota or sum(column.values()) / 2 for column in totals]
+        edges = np.arange(numbers.start, numbers.stop + 1) - 0.5
+        keys.append(ax.stairs(needed, edges, baseline=None, color=INK, linestyle=":"))
+        names.append("quota" if quota else "half the votes")
+        ax.set_ylim(0, 1.05 * max(*needed, np.nanmax(table)) or 1)
+    ax.set(xlabel=word.lower(), ylabel="votes" if by_votes else "score")
+    ax.locator_params(axis="x", integer=True, min_n_ticks=1)
+    legend(ax, keys, names, loc="upper left", bbox_to_anchor=(1, 1))
+    last = f", the last {len(numbers)} of {len(steps):,}" * (len(numbers) < len(steps))
+    title(ax, f"{word}s by {count.rule}{last}")
+    return ax
+
+
+def progress(result: Consensus, *, ax: "Axes | None" = None) -> "Axes":
+    """The best cost found and the lower bound, over the time of a search. They meet at a proof.
+
+    Args:
+        result: The result of Kemeny's rule or of one of its variants.
+        ax: Where to draw.
+    """
+    if (proof := getattr(result, "certificate", None)) is None:
+        raise InputError("this result has no cost and bound: kemeny and its variants do")
+    ax = axes(ax)
+    steps = np.array([*proof.history, (proof.seconds, proof.cost, proof.lower_bound)])
+    seconds, cost, bound = np.where(np.isfinite(steps), steps, np.nan).T
+    line: dict[str, Any] = {"drawstyle": "steps-post", "markevery": [-1]}
+    keys = ax.plot(seconds, cost, "o-", color=RED, markersize=9, **line)
+    keys += ax.plot(seconds, bound, "s--", color=BLUE, markersize=5, **line)
+    ax.fill_between(seconds, bound, cost, step="post", color=GREY, alpha=0.3, linewidth=0)
+    if (late := bound[seconds >= proof.seconds / 10]).size and cost[0] > late[0] > bound[0]:
+        spread = cost[0] - late[0]  # The first bounds can be so weak that they hide the rest.
+        ax.set_ylim(max(bound[0], late[0] - spread) - spread / 20, cost[0] + spread / 10)
+    ax.set(xlabel="seconds", ylabel="cost", xlim=(0, 1.05 * proof.seconds or 1))
+    ax.ticklabel_format(axis="y", style="plain", useOffset=False)
+    ax.locator_params(axis="x", nbins=6)
+    names = f"best found: {number(proof.cost)}", f"lower bound: {number(proof.lower_bound)}"
+    legend(ax, keys, names, loc="lower right")
+    title(ax, "Proved optimal" if proof.optimal else f"Not proved: a gap of {100 * proof.gap:.2g}%")
+    return ax

@@ -1,0 +1,151 @@
+"""Where items are placed: by each voter, and at best and at worst."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rankagg.arrays import Floats
+from rankagg.errors import InputError
+from rankagg.findings.words import some
+from rankagg.plot.canvas import (
+    AS_TEXT,
+    BLUE,
+    FONT,
+    INK,
+    LINE,
+    SKY,
+    axes,
+    label,
+    name_rows,
+    positions,
+    ranking_of,
+    size,
+    styles,
+    title,
+)
+from rankagg.profile import Profile, as_profile
+from rankagg.ranking import Ranking
+from rankagg.result import Consensus
+from rankagg.robustness import Bootstrap, Robustness
+from rankagg.tabular import Item
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_BALLOTS = 10
+MAX_LINES = 12
+LEADERS = 7
+"""How many items a bump chart follows when there are more than `MAX_LINES`."""
+
+
+def bump(
+    profile: Any, consensus: Consensus | Ranking | None = None, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Each item's place in the consensus, followed across the ballots.
+
+    Of many ballots the weightiest are shown. Of many items the leaders are, and places below theirs
+    are on a log scale.
+
+    Args:
+        profile: A Profile, or a list of orders.
+        consensus: By default, Kemeny's after a short search.
+        ax: Where to draw.
+    """
+    profile = as_profile(profile)
+    ranking = ranking_of(profile, consensus)
+    ax, n = axes(ax), len(ranking)
+    shown = positions(profile, ranking)[: n if n <= MAX_LINES else LEADERS]
+    ballots = np.argsort(-profile.weights, kind="stable")[:MAX_BALLOTS].tolist()
+    places = np.array([_places_on(profile, ballot)[shown] for ballot in ballots])
+    ticks = {float(k): str(k) for k in range(1, len(shown) + 1)}
+    if len(shown) < n:
+        ax.set_yscale("symlog", linthresh=LEADERS, linscale=max(0.8, np.log10(n / LEADERS)))
+        ticks |= {k: f"{k:,.0f}" for k in np.geomspace(LEADERS, n, 4).round()[1:].tolist()}
+    if (unlisted := np.isnan(places)).any():
+        places[unlisted] = bottom = n + 1 if len(shown) == n else n * (n / LEADERS) ** 0.2 + 1
+        ticks[bottom] = "unlisted"
+    for row, (item, column, style) in enumerate(zip(ranking, places.T, styles(), strict=False)):
+        level = ranking.ranks[item]  # Tied items meet just after their names.
+        ax.plot([0, 0.3], [row + 1, level], color=style["color"], zorder=3 - row / n)
+        path = [0.3, *range(1, len(ballots) + 1)], [level, *column]
+        ax.plot(*path, markersize=5, zorder=3 - row / n, **style)
+    ax.yaxis.tick_right()
+    ax.set_yticks(list(ticks), list(ticks.values()))
+    ax.minorticks_off()
+    ax.invert_yaxis()
+    ax.set_xlim(0, len(ballots) + 0.3)
+    ax.spines[["left", "right"]].set_visible(False)
+    names = ax.secondary_yaxis("left")
+    names.set_yticks(range(1, len(shown) + 1), map(label, ranking.order[: len(shown)]), **AS_TEXT)
+    names.spines["left"].set_visible(False)
+    names.tick_params(length=0, labelsize=FONT)
+    names.minorticks_off()
+    ax.set_xticks([0.3, *range(1, len(ballots) + 1)])
+    ax.set_xticklabels(["consensus", *(_ballot_name(profile, ballot) for ballot in ballots)])
+    for text in ax.get_xticklabels():
+        text.set(rotation=35, ha="right", rotation_mode="anchor", **AS_TEXT)
+    who = f"The first {len(shown)} of {n:,}" if len(shown) < n else "Places"
+    of = f"{len(ballots)} of " * (len(ballots) < len(profile.weights))
+    noun = "distinct ballot" if profile.weights.max() > 1 else "ballot"
+    title(ax, f"{who} on {of}{some(len(profile.weights), noun)}")
+    return ax
+
+
+def rank_intervals(
+    found: Robustness | Bootstrap | Mapping[Item, tuple[int, int]],
+    consensus: Consensus | Ranking | None = None,
+    *,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """A bar for each item, from its best place to its worst.
+
+    Args:
+        found: A bootstrap, whose chances of winning are written beside the bars, or
+            `{item: (best, worst)}`, such as a Kemeny result's `place_ranges()`.
+        consensus: Its places are marked.
+        ax: Where to draw.
+    """
+    drawn = found.bootstrap if isinstance(found, Robustness) else found
+    spans = drawn.intervals if isinstance(drawn, Bootstrap) else drawn
+    if not isinstance(spans, Mapping) or not spans:
+        raise InputError("there are no ranges of places to draw: a bootstrap needs ballots")
+    ax, n = axes(ax), len(spans)
+    best, worst = np.array(list(spans.values())).T
+    roomy = n * LINE <= size(ax)[1]
+    if roomy:
+        ax.barh(range(n), worst - best + 0.5, 0.55, best - 0.25, color=SKY)
+    else:
+        edges = np.arange(n + 1) - 0.5
+        ax.stairs(
+            worst + 0.5, edges, baseline=best - 0.5, orientation="horizontal", fill=True, color=SKY
+        )
+    if consensus is not None:
+        ranks = (consensus.ranking if isinstance(consensus, Consensus) else consensus).ranks
+        marks = [ranks.get(item, np.nan) for item in spans], range(n)
+        ax.plot(*marks, "o" if roomy else "-", color=INK, markersize=5, linewidth=1)
+    name_rows(ax, list(spans))
+    ax.set(xlabel="place", xlim=(0.4, max(n, worst.max()) + 0.6))
+    ax.locator_params(axis="x", integer=True, min_n_ticks=1)
+    if not isinstance(drawn, Bootstrap):
+        title(ax, "Best and worst place")
+        return ax
+    title(ax, f"Places in {drawn.level:.0%} of {some(drawn.samples, 'recount')}")
+    for row, chance in enumerate(drawn.chances.values() if roomy else ()):
+        if chance >= 0.005:
+            beside: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "va": "center"}
+            ax.text(1.01, row, f"wins {chance:.0%}", size=FONT, color=BLUE, **beside)
+    return ax
+
+
+def _places_on(profile: Profile, ballot: int) -> Floats:
+    """Every item's midrank on one ballot, or NaN."""
+    places, entries = np.full(len(profile.items), np.nan), slice(*profile.offsets[ballot:][:2])
+    places[profile.listed[entries]] = profile.midranks[entries]
+    return places
+
+
+def _ballot_name(profile: Profile, ballot: int) -> str:
+    if profile.voters is not None:
+        return label(profile.voters[ballot], 16)
+    return some(profile.weights[ballot], "voter")

@@ -1,0 +1,102 @@
+"""A result's findings and pictures, laid out as a page."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from importlib import metadata, resources
+from pathlib import PurePath
+from typing import Any
+
+from rankagg.election import Election
+from rankagg.errors import import_extra
+from rankagg.findings import html
+from rankagg.findings.blocks import Block, Picture, Verdict
+from rankagg.findings.dispatch import describe
+from rankagg.findings.source import accounting_lines, how_read
+from rankagg.findings.summary import unlisted_items
+from rankagg.findings.words import inert
+from rankagg.io.files import PathLike, check_output, write_text
+from rankagg.plot import catalogue
+from rankagg.summary import Summary
+
+INCHES = (5.6, 4.2)
+"""Small, so that a picture's text can be read on a phone."""
+
+CAPTIONS = {
+    "bump": "Each line follows one item from its place in the result, on the left, across the "
+    "ballots.",
+    "head-to-head": "Blue where the row beats the column, red where it loses, and grey where the "
+    "two never met. Columns are numbered as the rows are.",
+    "graph": "Arrows point from winner to loser. Those on the left go against the ranking.",
+    "intervals": "Each bar covers the places that an item usually takes. The mark is its place in "
+    "the result.",
+    "rounds": "Each line ends where its candidate goes out.",
+    "progress": "No ranking costs less than the lower bound, so the best cost lies between the "
+    "two lines.",
+    "ratings": "Each point is an item, with bars of one standard error if it has any. A red line "
+    "joins two items that A and B put in opposite orders.",
+    "matrix": "Blue where two sides agree, and red where they are opposed. Columns are numbered as "
+    "the rows are.",
+}
+
+
+def write(result: Any, path: PathLike, **options: Any) -> None:
+    """Write `render`'s page to an .html file, whole or not at all."""
+    check_file(path, [])
+    write_text(path, render(result, **options))
+
+
+def check_file(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse, before the work is done, a report that could not be written."""
+    check_output(path, (".html", ".htm"), inputs)
+    import_extra("jinja2", "plot")
+    import_extra("matplotlib", "plot")
+
+
+def render(
+    result: Any, *, notes: Sequence[str] = (), command: str | None = None, name_voters: bool = False
+) -> str:
+    """The page: the result, why, how firm it is, how the file was read, and what made it.
+
+    Args:
+        result: What `summarize`, `elect`, `compare` or any rule returned.
+        notes: More to say on how the data was read.
+        command: The command that made the result.
+        name_voters: Show the names that the result has for voters, and each voter's agreement.
+            Otherwise the page says nothing of any one voter.
+    """
+    jinja2 = import_extra("jinja2", "plot")
+    if not name_voters and getattr(result, "robustness", None):
+        shown = replace(result, robustness=replace(result.robustness, agreement=None))
+    else:
+        shown = result
+    blocks, drawings = list(describe(shown)), catalogue.drawings(result, name_voters)
+    verdicts = [block for block in blocks if isinstance(block, Verdict)]
+    source = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    return jinja2.Template(source, autoescape=True, trim_blocks=True).render(
+        verdicts=[inert(verdict.text) for verdict in verdicts] or ["Findings"],
+        parts=[_part(block, drawings) for block in blocks if not isinstance(block, Verdict)],
+        reading=[inert(line) for line in (*_reading(result), *notes)],
+        command=command and inert(command),
+        version=metadata.version("rankagg"),
+    )
+
+
+def _part(block: Block, drawings: Mapping[str, catalogue.Drawing]) -> dict[str, str]:
+    if not isinstance(block, Picture) or block.name not in drawings:
+        return {"html": html.render([block])}
+    svg = catalogue.render(drawings[block.name], "svg", INCHES).decode()
+    svg = re.sub(r'<g id="\w[\w.]*"', "<g", svg[svg.index("<svg") :])  # Ids would repeat.
+    return {"svg": svg, "caption": CAPTIONS[block.name]}
+
+
+def _reading(result: Any) -> list[str]:
+    """How the file was read, without its folder. An election accounts for its own ballots."""
+    if not isinstance(result, Summary | Election):
+        return []
+    lines = how_read(result.data)
+    if path := result.data.source.get("file"):
+        lines = [line.replace(path, PurePath(path).name) for line in lines]
+    if isinstance(result, Summary):
+        lines += [*accounting_lines(result.data.source), *unlisted_items(result)]
+    return lines
