@@ -213,6 +213,11 @@ class Pairwise:
         return self.margin > 0
 
     @cached_property
+    def net_wins(self) -> Ints:
+        """How many items each item beats, less how many beat it."""
+        return self.beats.sum(axis=1, dtype=np.int32) - self.beats.sum(axis=0, dtype=np.int32)
+
+    @cached_property
     def ties(self) -> Bools:
         """Whether two items met, and neither beats the other."""
         if self._sparse:
@@ -266,7 +271,8 @@ class Pairwise:
 
     def labels(self, positions: Ints | Sequence[int]) -> list[Item]:
         """The items at these positions."""
-        return [self.items[k] for k in np.asarray(positions).tolist()]
+        listed = positions.tolist() if isinstance(positions, np.ndarray) else positions
+        return list(map(self.items.__getitem__, listed))
 
     def __repr__(self) -> str:
         return f"<Pairwise: {len(self.items)} items>"

@@ -12,7 +12,6 @@ from rankagg.ranking import Ranking
 from rankagg.result import Consensus
 from rankagg.rules.ties import MAX_SHOWN, tiers
 from rankagg.tabular import Item
-from rankagg.tournament.sets import net_wins
 
 STRENGTHS = ("margin", "winning-votes")
 
@@ -27,7 +26,7 @@ def copeland(profile: Any, g: GLike = "sign", missing: str | None = None) -> Con
     {'a': 2.0, 'b': -1.0, 'c': -1.0}
     """
     tally = as_pairwise(profile, g, missing)
-    scores = net_wins(tally.beats).astype(float)
+    scores = tally.net_wins.astype(float)
     return Consensus.from_scores("copeland", tally.items, scores, tally.options)
 
 
@@ -95,11 +94,10 @@ def graded_victories(tally: Pairwise, strength: str) -> tuple[Ints, Floats]:
             f"(the limit is {MAX_CHAIN_ITEMS:,}). Use copeland, minimax or borda"
         )
     strengths = victories(tally, strength)
-    sizes = np.unique(strengths)
-    opens = np.diff(sizes, prepend=-np.inf) > noise_of(tally)
-    opens[1:2] = True
-    sizes = sizes[opens]
-    grades = np.searchsorted(sizes, strengths, "right") - 1
+    rising = np.sort(strengths, axis=None)
+    opens = rising[1:] > rising[:-1] + noise_of(tally) * (rising[:-1] > 0)
+    sizes = np.concatenate([[0], rising[1:][opens]])
+    grades = sizes.searchsorted(strengths, "right") - 1
     return grades.astype(np.min_scalar_type(len(sizes))), sizes
 
 
@@ -130,6 +128,5 @@ def _by_paths(rule: str, tally: Pairwise, strength: str) -> Consensus:
 
 def named_pairs(tally: Pairwise, chosen: Bools) -> list[tuple[Item, Item, float]]:
     """(winner, loser, margin) for the chosen cells, the largest margin first."""
-    items, margin = tally.items, tally.margin
-    pairs = [(items[i], items[j], float(margin[i, j])) for i, j in np.argwhere(chosen).tolist()]
+    pairs = zip(*map(tally.labels, chosen.nonzero()), tally.margin[chosen].tolist(), strict=True)
     return sorted(pairs, key=lambda pair: -pair[2])

@@ -15,7 +15,6 @@ from rankagg.result import Consensus
 from rankagg.rules.ratings import SLACK, Marks, round_half_up, trimmed_mean
 from rankagg.rules.totals import weighted_sums
 from rankagg.tabular import Item, numbers
-from rankagg.tournament.sets import net_wins
 
 
 def ordinals(first: Any, second: Any, segment: str) -> Profile:
@@ -87,7 +86,7 @@ def one_by_one(profile: Any, missing: str | None = None) -> Consensus:
     """
     profile = as_profile(profile)
     tally = Pairwise.from_profile(profile, missing=missing)
-    wins = (net_wins(tally.beats) + np.count_nonzero(tally.met, axis=1)) / 2
+    wins = (tally.net_wins + np.count_nonzero(tally.met, axis=1)) / 2
     in_favour = tally.met.sum(axis=1) - tally.support.sum(axis=0)
     levels = _levels(wins, in_favour)
     return _placed("one-by-one", profile, levels, tally.options, wins, {"in_favour": in_favour})

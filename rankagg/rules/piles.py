@@ -20,32 +20,38 @@ class Papers:
         with_equal_ranks: How many voters put two items level, other than in last place.
     """
 
+    _level_with_next: Ints | None
+
     def __init__(self, profile: Profile, equal_ranks: str) -> None:
         check_choice("policy for equal ranks", equal_ranks, EQUAL_RANKS)
         self.nobody = nobody = len(profile.items)
+        ballots = np.arange(len(profile.weights))
+        self.first = profile.offsets[:-1] + ballots
+        ballot = profile.per_entry(ballots)
+        slots = np.arange(len(ballot)) + ballot
+        self.choices = np.full(len(slots) + len(ballots), nobody, np.int32)
+        self.choices[slots] = profile.listed
+        self.with_equal_ranks, self._level_with_next = 0.0, None
         above, sharing = profile.tie_spans
-        level = sharing > 1
-        unranked = level & (above + sharing == nobody)  # As good as left off the ballot.
-        void = level if equal_ranks == "exhaust" else unranked
-        ends = profile.offsets[1:]
-        self.choices = np.insert(np.where(void, nobody, profile.listed), ends, nobody)
-        self.first = profile.offsets[:-1] + np.arange(len(ends))
-        touched = np.searchsorted(ends, np.flatnonzero(level & ~unranked), "right")
-        self.with_equal_ranks = float(profile.weights[np.unique(touched)].sum())
-        self._level_with_next = None
-        if (level & ~void).any():
-            place = np.arange(len(above)) - profile.per_entry(profile.offsets[:-1])
-            left = np.where(void, 0, above + sharing - place - 1)
-            self._level_with_next = np.insert(left, ends, 0)
+        if (level := sharing > 1).any():
+            unranked = level & (above + sharing == nobody)  # As good as left off the ballot.
+            void = level if equal_ranks == "exhaust" else unranked
+            self.choices[slots[void]] = nobody
+            touched = np.unique(ballot[level & ~unranked])
+            self.with_equal_ranks = float(profile.weights[touched].sum())
+            if (level & ~void).any():
+                place = slots - self.first[ballot]
+                self._level_with_next = np.zeros_like(self.choices)
+                self._level_with_next[slots] = np.where(void, 0, above + sharing - place - 1)
 
     def passed_on(self, pointers: Ints, continuing: Bools, papers: Ints | None = None) -> Ints:
         """The pointers, with `papers` (by default all) moved on to a continuing choice."""
-        passed = np.append(~continuing, False)
+        passed = np.concatenate([~continuing, [False]])
         pointers = pointers.copy()
-        papers = np.flatnonzero(passed[self.choices[pointers]]) if papers is None else papers
+        papers = passed[self.choices[pointers]].nonzero()[0] if papers is None else papers
         while len(papers):
-            pointers[papers] += 1
-            papers = papers[passed[self.choices[pointers[papers]]]]
+            pointers[papers] = onward = pointers[papers] + 1
+            papers = papers[passed[self.choices[onward]]]
         return pointers
 
     def votes(self, pointers: Ints, values: Floats, continuing: Bools) -> Floats:

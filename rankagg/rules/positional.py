@@ -1,7 +1,6 @@
 """Rules that give points for places."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,12 @@ def plurality(profile: Any) -> Consensus:
     >>> plurality([["a", "b"], ["a"], [{"b", "c"}]]).scores
     {'a': 2.0, 'b': 0.5, 'c': 0.5}
     """
-    return replace(by_points("plurality", as_profile(profile), [1], "zero"), options={})
+    profile = as_profile(profile)
+    above, sharing = profile.tie_spans
+    scores = weighted_sums(profile, (above == 0) / sharing)
+    exact = sharing.max(initial=1, where=above == 0) <= 2 and is_whole(profile.weights)
+    noise = 0.0 if exact else 16 * ROUNDING * profile.weights.sum()
+    return Consensus.from_scores("plurality", profile.items, scores, {}, noise=noise)
 
 
 def by_points(
@@ -52,7 +56,7 @@ def by_points(
         raise InputError("short='average' gives points to unlisted items, so it cannot ignore them")
     vector = np.arange(n, 0.0, -1) - (short != "modified") if points is None else _vector(points)
     vector = vector[:n]
-    through = np.concatenate([[0], np.cumsum(np.pad(vector, (0, n - len(vector))))])
+    through = np.concatenate([[0], vector, np.zeros(n - len(vector))]).cumsum()
 
     above, sharing = profile.tie_spans
     if short == "modified":
@@ -73,6 +77,6 @@ def _vector(points: Sequence[float]) -> Floats:
     vector = numbers(points, "entry of points")
     if vector.ndim != 1 or not len(vector) or not np.isfinite(vector).all():
         raise InputError("points is a list of numbers: for first place, for second, and so on")
-    if (np.diff(vector, append=0) > 0).any():
+    if vector[-1] < 0 or (vector[1:] > vector[:-1]).any():
         raise InputError("points start with first place, and may neither rise nor fall below 0")
     return vector

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rankagg.arrays import Bools, Ints, score_levels
+from rankagg.arrays import Bools, Ints
 from rankagg.gfunctions import GLike
 from rankagg.jit import kernel
 from rankagg.pairwise import as_pairwise
@@ -48,21 +48,22 @@ def ranked_pairs(
         winners, losers = np.nonzero((grades > 0) | (grades.T == 0) & (place[:, None] < place))
         order = np.lexsort((place[winners], -place[losers], ~grades[winners, losers]))
         turns = np.arange(len(order))
-    sure, possible = np.eye(len(items), dtype=bool), np.eye(len(items), dtype=bool)
+    sure = np.eye(len(items), dtype=bool)
+    possible = sure.copy()
     _lock.sized(len(items) ** 3 / 4)(sure, possible, winners[order], losers[order], turns)
     np.fill_diagonal(sure, False)
 
-    wins: Bools = sure.sum(axis=0) == 0
-    if wins.sum() > 1:
+    wins: Bools = ~sure.any(axis=0)
+    if np.count_nonzero(wins) > 1:
         budget = Budget()
         for item in np.flatnonzero(wins):
             among = np.flatnonzero(possible[:, item])  # No others bear on its fate.
             wins[item] = _can_lead(grades[np.ix_(among, among)], among == item, budget)
-    levels = score_levels(-tiers(sure | np.outer(wins, ~wins)))
+    levels = tiers(sure | (wins[:, None] > wins))
     working = {}
     if len(items) <= MAX_SHOWN:
         fates = {"locked": sure, "overruled": sure.T, "left_open": ~sure & ~sure.T}
-        working = {name: named_pairs(tally, fate & (grades > 0)) for name, fate in fates.items()}
+        working = {name: named_pairs(tally, fate & tally.beats) for name, fate in fates.items()}
     return Consensus("ranked-pairs", Ranking.from_levels(items, levels), options, working=working)
 
 

@@ -71,8 +71,9 @@ def nanson(profile: Any, g: GLike = "sign", missing: str | None = None) -> Conse
     count = _Baldwin(tally)
     levels = np.zeros(len(tally.items), dtype=np.intp)
     now, rounds = count.start, []
-    while len(out := np.flatnonzero(now.standing & (now.scores < -count.noise))):
-        levels[out] = now.standing.sum() - len(out) + score_levels(now.scores[out], count.noise)
+    while len(out := (now.standing & (now.scores < -count.noise)).nonzero()[0]):
+        above = np.count_nonzero(now.standing) - len(out)
+        levels[out] = above + score_levels(now.scores[out], count.noise)
         rounds.append(count.record(now, out))
         now = count.without(now, out)
     ranking = Ranking.from_levels(tally.items, score_levels(-levels))
@@ -83,7 +84,7 @@ class _Round(NamedTuple):
     standing: Bools
     scores: Floats
     carried: Ints
-    """What else is kept up to date: the papers' pointers, or each item's number of victories."""
+    """What else is kept up to date: the papers' pointers, or each item's net victories."""
 
 
 class _Elimination(ABC):
@@ -115,16 +116,16 @@ class _Elimination(ABC):
         rounds: list[dict[str, Any]] = []
 
         def successors(now: _Round) -> Iterator[_Round]:
-            left = np.flatnonzero(now.standing)
-            tied = left[now.scores[left] <= now.scores[left].min() + self.noise]
+            scores = now.scores[left := now.standing.nonzero()[0]]
+            tied = left[scores <= scores[scores.argmin()] + self.noise]
             ways = [tied]
             if len(tied) > 1 and (lots.decisive or not self.doomed(now, tied)):
                 ways = [np.array([pick]) for pick in lots.picks(tied)]
-            if len(left) > 1 and best.all():
+            if len(left) > 1 and np.count_nonzero(best) == n:
                 tie = {"tied": [self.items[k] for k in tied]} if len(tied) > len(ways[0]) else {}
                 rounds.append(self.record(now, ways[0]) | tie)
             for out in ways:
-                if not best[left].any():
+                if not np.count_nonzero(best[left]):
                     return  # All who are left win some way already.
                 best[out] = np.minimum(best[out], len(left) - len(out))
                 if len(left) > 1:
@@ -138,11 +139,11 @@ class _Elimination(ABC):
 
     def record(self, now: _Round, out: Ints) -> dict[str, Any]:
         """One round, as plain data."""
-        shown = np.flatnonzero(now.standing)
+        shown = now.standing.nonzero()[0]
         shown = shown if len(shown) <= MAX_SHOWN else out
-        shown = shown[np.argsort(-now.scores[shown], kind="stable")]
+        scores = zip(shown.tolist(), now.scores[shown].tolist(), strict=True)
         return {
-            self.unit: {self.items[k]: float(now.scores[k]) for k in shown.tolist()},
+            self.unit: {self.items[k]: score for k, score in sorted(scores, key=lambda x: -x[1])},
             "eliminated": [self.items[k] for k in out.tolist()],
         }
 
@@ -182,13 +183,15 @@ class _Baldwin(_Elimination):
         self.items, self.margin = tally.items, tally.margin
         self.noise = noise_of(tally) * len(self.items)
         everyone = np.ones(len(self.items), dtype=bool)
-        self.start = _Round(everyone, self.margin.sum(axis=1), (self.margin > 0).sum(axis=1))
+        self.start = _Round(everyone, self.margin.sum(axis=1), tally.net_wins)
 
     def without(self, now: _Round, out: Ints) -> _Round:
         standing = now.standing.copy()
         standing[out] = False
         lost = self.margin[out]
-        return _Round(standing, now.scores + lost.sum(axis=0), now.carried - (lost < 0).sum(axis=0))
+        return _Round(
+            standing, now.scores + lost.sum(axis=0), now.carried + np.sign(lost).sum(axis=0)
+        )
 
     def doomed(self, now: _Round, tied: Ints) -> bool:
         """They are, if one item beats all the others left: it wins whatever happens."""

@@ -1,6 +1,7 @@
 """Ties in a count: break them by an order that the caller gave, or follow every way out."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -46,12 +47,18 @@ class Lots:
     def __init__(self, items: Sequence[Item], tie_break: Sequence[Item] | None) -> None:
         self.decisive = tie_break is not None
         self.options = {"tie_break": tie_break} if self.decisive else {}
-        self._precedence = precedence(
-            items, sorted(items, key=repr) if tie_break is None else tie_break
-        )
+        self._items = items
+        if tie_break is not None:
+            self._precedence = precedence(items, tie_break)
+
+    @cached_property
+    def _precedence(self) -> Ints:
+        return precedence(self._items, sorted(self._items, key=repr))
 
     def picks(self, tied: Ints, *, favour: bool = False) -> list[int]:
         """The possible picks, the least favoured first unless the pick is a `favour`."""
+        if len(tied) == 1:
+            return tied.tolist()
         ordered = tied[np.argsort(self._precedence[tied] * (1 if favour else -1))].tolist()
         return ordered[:1] if self.decisive else ordered
 
@@ -114,7 +121,7 @@ def tiers(defeats: Bools) -> Ints:
     levels = np.zeros(len(defeats), dtype=np.intp)
     above = defeats.sum(axis=0)
     level = 0
-    while len(free := np.flatnonzero(above == 0)):
+    while len(free := (above == 0).nonzero()[0]):
         levels[free], above[free] = level, -1
         above -= defeats[free].sum(axis=0)
         level += 1

@@ -36,7 +36,7 @@ def top_cycle(data: Any) -> list[Item] | None:
     ['a', 'b', 'c']
     """
     tally = as_pairwise(data)
-    for members in unbeaten_components(tally.beats):
+    for members in unbeaten_components(tally):
         if len(members) > 1:
             return tally.labels(members[short_cycle(among(tally.beats, members))])
     return None

@@ -1,6 +1,7 @@
 """Who is at the top of the majority relation, and how it splits into layers."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -19,13 +20,13 @@ def condorcet_winner(data: Any) -> Item | None:
     'a'
     """
     tally = as_pairwise(data)
-    return _with_full_marks(tally, tally.beats.sum(axis=1))
+    return _with_net_wins(tally, len(tally.items) - 1)
 
 
 def condorcet_loser(data: Any) -> Item | None:
     """The item that every other beats head to head, or None."""
     tally = as_pairwise(data)
-    return _with_full_marks(tally, tally.beats.sum(axis=0))
+    return _with_net_wins(tally, 1 - len(tally.items))
 
 
 def smith_set(data: Any) -> list[Item]:
@@ -35,13 +36,15 @@ def smith_set(data: Any) -> list[Item]:
     ['a', 'b']
     """
     tally = as_pairwise(data)
-    return tally.labels(np.sort(_dominant_layers(tally.beats)[0]))
+    return tally.labels(sorted(next(_dominant_layers(tally))))
 
 
 def schwartz_set(data: Any) -> list[Item]:
     """The union of the smallest sets that no outsider beats. It lies within the Smith set."""
     tally = as_pairwise(data)
-    return tally.labels(np.sort(np.concatenate(unbeaten_components(tally.beats))))
+    return tally.labels(
+        sorted(k for members in unbeaten_components(tally) for k in members.tolist())
+    )
 
 
 def uncovered_set(data: Any, covering: str = "gillies") -> list[Item]:
@@ -52,14 +55,16 @@ def uncovered_set(data: Any, covering: str = "gillies") -> list[Item]:
     """
     check_choice("covering", covering, ("gillies", "bordes", "mckelvey"))
     tally = as_pairwise(data)
-    top = _dominant_layers(tally.beats)[0]
+    top = np.array(next(_dominant_layers(tally)))
+    if len(top) == 1:
+        return tally.labels(top)
     beats = among(tally.beats, top)
     sides = {"gillies": [~beats.T], "bordes": [beats], "mckelvey": [~beats.T, beats]}[covering]
-    merits = np.hstack([bit_rows(side) for side in sides])
+    merits = bit_rows(np.concatenate(sides, axis=1))
     uncovered = np.ones(len(top), dtype=bool)
     for x in range(len(top)):
         if uncovered[x]:  # Covering is transitive, so a covered item has nothing to add.
-            beaten = np.flatnonzero(beats[x] & uncovered)
+            beaten = (beats[x] & uncovered).nonzero()[0]
             uncovered[beaten] = (merits[beaten] & ~merits[x]).any(axis=1)
     return tally.labels(np.sort(top[uncovered]))
 
@@ -75,18 +80,17 @@ def components(data: Any, *, strict: bool = False) -> list[list[Item]]:
     """
     tally = as_pairwise(data)
     if tally.all_met and not strict:
-        found = _dominant_layers(tally.beats)
-    else:
-        found = strong_components(tally.beats if strict else tally.beats | tally.ties)
+        return [tally.labels(sorted(members)) for members in _dominant_layers(tally)]
+    found = strong_components(tally.beats if strict else tally.beats | tally.ties)
     return [tally.labels(np.sort(members)) for members in found]
 
 
-def unbeaten_components(beats: Bools) -> list[Ints]:
+def unbeaten_components(tally: Pairwise) -> list[Ints]:
     """The strong components that no outsider beats."""
-    top = _dominant_layers(beats)[0]
+    top = np.array(next(_dominant_layers(tally)))
     if len(top) == 1:
         return [top]
-    beats = among(beats, top)
+    beats = among(tally.beats, top)
     losses = beats.sum(axis=0)
     return [
         top[members]
@@ -103,11 +107,6 @@ def component_numbers(beats: Bools) -> Ints:
     return numbers
 
 
-def net_wins(beats: Bools) -> Ints:
-    """How many items each item beats, less how many beat it."""
-    return beats.sum(axis=1, dtype=np.int32) - beats.sum(axis=0, dtype=np.int32)
-
-
 def among(matrix: Array, members: Ints) -> Array:
     """The rows and columns of `members`."""
     return matrix[members].take(members, axis=1)
@@ -121,17 +120,20 @@ def bit_rows(matrix: Bools) -> Ints:
     return np.packbits(padded, axis=1).view(np.uint64)
 
 
-def _dominant_layers(beats: Bools) -> list[Ints]:
+def _dominant_layers(tally: Pairwise) -> Iterator[list[int]]:
     """The finest split in which each layer beats all later ones, each by falling net wins.
 
     Wins within a set cancel, so k items beat all the rest just if their net wins sum to k (n - k).
     """
-    net = net_wins(beats)
-    order = np.argsort(-net, kind="stable")
-    k = np.arange(1, len(net) + 1)
-    ends = k[net[order].cumsum() == k * (len(net) - k)].tolist()
-    return [order[start:end] for start, end in pairwise([0, *ends])]
+    net = tally.net_wins.tolist()
+    order = sorted(range(n := len(net)), key=net.__getitem__, reverse=True)
+    start = 0
+    for k, total in enumerate(accumulate(map(net.__getitem__, order)), 1):
+        if total == k * (n - k):
+            yield order[start:k]
+            start = k
 
 
-def _with_full_marks(tally: Pairwise, counts: Ints) -> Item | None:
-    return tally.items[int(counts.argmax())] if counts.max() == len(counts) - 1 else None
+def _with_net_wins(tally: Pairwise, net: int) -> Item | None:
+    found = (tally.net_wins == net).nonzero()[0]
+    return tally.items[found[0]] if len(found) else None

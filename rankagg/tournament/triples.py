@@ -8,7 +8,7 @@ import numpy as np
 from rankagg.arrays import Bools
 from rankagg.errors import UndefinedWarning
 from rankagg.pairwise import as_pairwise
-from rankagg.tournament.sets import among, bit_rows, net_wins
+from rankagg.tournament.sets import among, bit_rows
 
 
 def three_cycles(data: Any) -> int:
@@ -17,11 +17,11 @@ def three_cycles(data: Any) -> int:
     >>> three_cycles([["a", "b", "c"], ["b", "c", "a"], ["c", "a", "b"]])
     1
     """
-    beats = as_pairwise(data).beats
+    beats = (tally := as_pairwise(data)).beats
     n, wins = len(beats), beats.sum(axis=1)
     if wins.sum() == n * (n - 1) // 2:  # Each other triple has one item that beats the two others.
         return n * (n - 1) * (n - 2) // 6 - int(wins @ (wins - 1)) // 2
-    return _count(among(beats, np.argsort(-net_wins(beats))))
+    return _count(among(beats, np.argsort(-tally.net_wins)))
 
 
 def consistency(data: Any) -> float:
