@@ -51,7 +51,7 @@ def solve(
         target: Stop once it is known whether some order costs no more than this.
     """
     check_choice("method", method, METHODS)
-    budget = budget or Budget()
+    solver, budget = checked(solver), budget or Budget()
     margin = np.ascontiguousarray(margin, dtype=float)
     order, cyclic = condense(margin > 0)
     parts: list[tuple[slice, Part]] = []
@@ -82,6 +82,15 @@ def solve(
 def solve_costs(costs: Floats, budget: Budget) -> Solution:
     """`solve`, given the cost of each i above each j."""
     return solve(costs.T - costs, budget, offset=float(np.minimum(costs, costs.T).sum() / 2))
+
+
+def checked(solver: Any) -> Any:
+    """Refuse a solver that cannot be used, even if the search would never need it."""
+    if solver is None:
+        return None
+    from rankagg.solver.ilp import exact_solver
+
+    return exact_solver(solver)
 
 
 def _search(part: Part, method: str, solver: Any, budget: Budget) -> Steps[None]:

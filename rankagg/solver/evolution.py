@@ -16,7 +16,6 @@ from rankagg.jit import kernel
 from rankagg.solver.moves import descend
 
 POPULATION = 24
-DRIFT = 1
 
 WINDOW = 300
 """In a longer order, each run works on one stretch of this many places."""
@@ -95,7 +94,7 @@ def _breed(
                     cursor += 1
                 child[place] = father[cursor]
                 cursor += 1
-        descend(margin, child, 100 * len(child) * len(child), DRIFT)
+        descend(margin, child, 100 * len(child) * len(child), 0)
         merit = 0
         for place, item in enumerate(child):
             place_of[item] = place

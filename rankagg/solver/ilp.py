@@ -22,6 +22,9 @@ from rankagg.solver.part import Steps
 
 MAX_NEW_TRIANGLES = 20_000
 
+OPTIMAL, INFEASIBLE, GAP_MET = 1, -1, -7
+"""PuLP's statuses. Under PuLP 4, CBC gives the last when it meets even a gap of 0."""
+
 
 class OutOfTimeError(Exception):
     """The solver stopped before it had a proof."""
@@ -46,6 +49,7 @@ class Model:
         self._fixed = np.eye(len(resting), dtype=bool) if fixed is None else fixed
         self._above: dict[tuple[int, int], Any] = {}
         self._variables = 0
+        self._spare = self._problem.add_variable("spare", 0, 1)  # An objective needs one term.
 
     def variable(self, *, most: int | None = None, whole: bool = False) -> Any:
         """A new variable of 0 or more."""
@@ -105,7 +109,7 @@ class Model:
         above = self._resting.copy()
         if not self._variables:
             return above
-        self._problem.setObjective(objective + self.variable())  # PuLP needs one term at least.
+        self._problem.setObjective(objective + self._spare)
         if not (yield from _run(self._problem, self._solver, budget)):
             return None
         for pair, expression in self._above.items():
@@ -137,8 +141,7 @@ def exact_solver(solver: Any) -> Any:
             raise InputError(
                 f"the solver {wanted!r} is not installed. PuLP finds: "
                 f"{', '.join(pulp.listSolvers(onlyAvailable=True))}"
-                + ". For CBC:  pip install 'pulp[cbc]'"
-                * (wanted == "cbc")
+                + (". For CBC:  pip install 'pulp[cbc]'" if wanted == "cbc" else "")
             )
     if not isinstance(solver, pulp.LpSolver):
         raise InputError(f"solver must be a PuLP solver or its name, not {solver!r}")
@@ -180,8 +183,9 @@ def _run(problem: Any, solver: Any, budget: Budget) -> Steps[bool]:
         thread.shutdown(wait=False)
     outcome = job.result()
     # PuLP 3 returns "Optimal" even after a time-out; only sol_status tells.
-    if (problem.sol_status if isinstance(outcome, int) else outcome.status) == 1:
+    status = problem.sol_status if isinstance(outcome, int) else outcome.status
+    if status == OPTIMAL or (status == GAP_MET and isinstance(solver, pulp.COIN_CMD)):
         return True
-    if getattr(outcome, "status", outcome) == -1:
+    if getattr(outcome, "status", outcome) == INFEASIBLE:
         return False
     raise OutOfTimeError

@@ -16,6 +16,9 @@ Steps: TypeAlias = Generator[float, None, T]
 TOLERANCE = 1e-9
 """An order is proved when the bound is within this share of its cost."""
 
+MAX_DRIFTING = 300
+"""In longer orders, drifting scatters equal items, and the relaxation takes longer."""
+
 SLICE = 30_000_000
 """The most inner-loop steps that a kernel takes between two looks at the clock."""
 
@@ -63,7 +66,9 @@ class Part:
         n = len(order)
         order, visits = order.astype(np.uint32), max(n, SLICE // n)
         while True:
-            made = moves.descend.sized(5 * n * n)(self.scaled, order, visits, 0)
+            made = moves.descend.sized(5 * n * n)(
+                self.scaled, order, visits, int(n <= MAX_DRIFTING)
+            )
             self.offer(order)
             yield (made + n) * n
             if made < visits or made == n:

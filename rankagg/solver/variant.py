@@ -13,7 +13,7 @@ import numpy as np
 from rankagg.arrays import Bools, Floats, Ints, score_levels
 from rankagg.errors import UndecidedError
 from rankagg.solver.budget import Budget
-from rankagg.solver.driver import Solution
+from rankagg.solver.driver import Solution, checked
 from rankagg.solver.optima import Optima
 from rankagg.solver.part import TOLERANCE, Steps
 
@@ -61,7 +61,7 @@ class Variant(ABC):
 
     def solve(self, budget: Budget, solver: Any = None, target: float | None = None) -> Solution:
         """Search until the ranking is proved, `target` is settled, or the budget ends."""
-        with closing(self._search(budget, solver)) as steps:
+        with closing(self._search(budget, checked(solver))) as steps:
             while budget.report(self.cost, self.bound) and not self._solution().optimal:
                 settled = target is not None and not self.bound <= target < self.cost
                 if settled or next(steps, None) is None:

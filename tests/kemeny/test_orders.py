@@ -1,0 +1,180 @@
+"""Every method against brute force, and what holds however a search stops."""
+
+import math
+from itertools import count
+
+import numpy as np
+import pytest
+
+import rankagg as ra
+from rankagg import jit
+from tests import naive
+
+SCALES = [1, 0.1, 1e-9, 1e12, 3]
+
+ROUTES = [
+    pytest.param({}, 11, id="subsets"),
+    pytest.param({}, 1, id="relaxation"),
+    pytest.param({"method": "heuristic"}, 11, id="heuristic"),
+    pytest.param({"method": "ilp"}, 11, id="highs", marks=pytest.mark.ilp),
+    pytest.param({"method": "ilp", "solver": "cbc"}, 11, id="cbc", marks=pytest.mark.ilp),
+    pytest.param({"solver": "highs"}, 1, id="relaxation-highs", marks=pytest.mark.ilp),
+]
+
+
+def check(best, support, least, *, proved=True):
+    proof = best.certificate
+    assert sorted(best.ranking.levels) == list(range(len(support)))
+    cost = naive.costs(support, best.ranking.levels[None])[0]
+    assert proof.cost == pytest.approx(cost, rel=1e-11, abs=0)
+    assert proof.lower_bound <= least * (1 + 1e-11)
+    assert proof.lower_bound <= proof.cost
+    assert best.optimal or not proved
+    assert not best.optimal or cost <= least * (1 + 1.1e-9)
+
+
+def random_support(seed, n):
+    """Hard inputs: plain tournaments, sparse graphs, real weights, and weights of mixed sizes."""
+    rng = np.random.default_rng(seed)
+    upper = np.triu(rng.random((n, n)) < 0.5, 1)
+    support = [
+        lambda: upper + np.triu(~upper, 1).T,
+        lambda: rng.integers(9, size=(n, n)) * (rng.random((n, n)) < 0.3),
+        lambda: rng.random((n, n)),
+        lambda: 10.0 ** rng.uniform(-9, 12, (n, n)),
+        lambda: rng.integers(100, size=(n, n)),
+        lambda: 1e6 * (upper + np.triu(~upper, 1).T) + rng.random((n, n)),
+    ][seed % 6]()
+    return support * (1 - np.eye(n)) * SCALES[seed % 5]
+
+
+@pytest.mark.parametrize(("options", "most_subsets"), ROUTES)
+@pytest.mark.parametrize("seed", range(30))
+def test_ballots_up_to_8_items(seed, options, most_subsets, monkeypatch):
+    monkeypatch.setattr("rankagg.solver.subsets.MAX_ITEMS", most_subsets)
+    rng = np.random.default_rng(seed)
+    n, voters = 8 - seed % 8 * (seed > 20), rng.integers(2, 7)
+    table = naive.random_table(rng, n, voters, levels=[None, 4][seed % 2], gaps=seed % 3 / 8)
+    weights = rng.integers(1, 4, voters) * SCALES[seed % 5]
+    g = [naive.sign, lambda u, v: math.tanh(u - v)][seed % 4 > 1]
+    missing = ["bottom", "ignore"][seed % 7 > 3]
+    support = naive.support(table, weights, g, missing, normalize=g is not naive.sign)
+    profile = ra.Profile.from_ratings(table, weights=weights)
+    best = ra.kemeny(profile, "sign" if g is naive.sign else g, missing, **options)
+    least = naive.costs(support, naive.all_places(n)).min()
+    check(best, support, least, proved=options.get("method") != "heuristic")
+
+
+@pytest.mark.parametrize(("options", "most_subsets"), ROUTES[1:])
+@pytest.mark.parametrize("seed", range(30))
+def test_hard_matrices(seed, options, most_subsets):
+    support = random_support(seed, 14)
+    best = ra.kemeny(ra.Pairwise(support), **options)
+    check(best, support, naive.least_cost(support), proved=options.get("method") != "heuristic")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_pairs_left_out_of_sparse_inputs(seed, monkeypatch):
+    monkeypatch.setattr("rankagg.solver.relaxation.FEW", 0)
+    support = random_support(seed, 16) * (np.random.default_rng(seed).random((16, 16)) < 0.45)
+    check(ra.kemeny(ra.Pairwise(support)), support, naive.least_cost(support))
+
+
+@pytest.mark.ilp
+@pytest.mark.parametrize("seed", [0, 2, 4, 6])
+def test_branching_agrees_with_the_integer_program(seed):
+    tally = ra.Pairwise(random_support(seed, 20))
+    ours, theirs = ra.kemeny(tally), ra.kemeny(tally, method="ilp")
+    assert ours.optimal
+    assert theirs.optimal
+    assert ours.certificate.cost == pytest.approx(theirs.certificate.cost, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize(("options", "most_subsets"), [ROUTES[1], ROUTES[3]])
+@pytest.mark.parametrize("seed", range(12))
+def test_the_bound_holds_wherever_the_search_stops(seed, options, most_subsets):
+    support = random_support(seed, 15)
+    least = naive.least_cost(support)
+    for stop in (0, 1, 2, 3, 5, 8, 20):
+        calls = count()
+
+        def watcher(_seconds, cost, bound, calls=calls, stop=stop):
+            assert bound <= least * (1 + 1e-11) <= cost * (1 + 2e-11)
+            if next(calls) >= stop:
+                raise StopIteration
+
+        with ra.watching(watcher):
+            check(ra.kemeny(ra.Pairwise(support), **options), support, least, proved=False)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        pytest.param({"method": "ilp"}, marks=pytest.mark.ilp),
+        pytest.param({"method": "ilp", "solver": "cbc"}, marks=pytest.mark.ilp),
+    ],
+)
+def test_a_time_out_is_not_called_optimal(options):
+    profile = ra.generate.uniform(150, 7)
+    best = ra.kemeny(profile, time_limit=0.7, **options)
+    assert not best.optimal
+    assert not best.winners_decided
+    assert 0 < best.certificate.lower_bound < best.certificate.cost
+    support = ra.Pairwise.from_profile(profile).support
+    assert best.certificate.cost == naive.costs(support, best.ranking.levels[None])[0]
+
+
+@pytest.mark.parametrize(("options", "most_subsets"), ROUTES)
+@pytest.mark.parametrize("orders", [["a"], ["abc", "abc"], ["ab", "ba"]])
+def test_nothing_to_search(orders, options, most_subsets):
+    best = ra.kemeny([list(order) for order in orders], **options)
+    assert best.optimal
+    assert best.ranking.order in [list(order) for order in orders]
+
+
+@pytest.mark.ilp
+def test_a_solver_object_cannot_loosen_the_proof():
+    import pulp
+
+    support = random_support(4, 16)
+    loose = pulp.HiGHS(msg=False, gapRel=0.5)
+    best = ra.kemeny(ra.Pairwise(support), method="ilp", solver=loose)
+    check(best, support, naive.least_cost(support))
+    assert loose.gapRel == 0.5
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "quick"},
+        {"time_limit": -1},
+        {"time_limit": math.nan},
+        {"solver": "abacus"},
+        {"solver": 3},
+    ],
+)
+def test_bad_options_are_refused_even_if_unused(options):
+    with pytest.raises(ra.InputError, match=next(iter(options))):
+        ra.kemeny([["a", "b"]], **options)
+
+
+def test_too_many_items_are_refused_with_advice():
+    with pytest.raises(ra.TooLargeError, match="borda"):
+        ra.kemeny([list(range(100_000))])
+
+
+def test_the_same_input_gives_the_same_answer_on_two_threads():
+    tally = ra.Pairwise(random_support(0, 30))
+    assert len({ra.kemeny(tally).ranking for _ in range(3)}) == 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_kernels_answer_alike_without_the_compiler(seed, monkeypatch):
+    tally = ra.Pairwise(random_support(seed, 9 + seed))
+    monkeypatch.setattr(jit.Kernel, "sized", lambda self, steps: self.compiled)
+    compiled = ra.kemeny(tally)
+    monkeypatch.setattr(jit.Kernel, "sized", lambda self, steps: self)
+    interpreted = ra.kemeny(tally)
+    assert interpreted.ranking == compiled.ranking
+    assert interpreted.certificate == compiled.certificate

@@ -1,0 +1,104 @@
+"""Rankings and profiles from every kind of input."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rankagg as ra
+
+RANKS = {"a": [1, 3, None], "b": [2, 1, 1], "c": [2, 2, None]}
+ORDERS = [["a", {"b", "c"}], ["b", "c", "a"], ["b"]]
+ROWS = [list(row) for row in zip(*RANKS.values(), strict=True)]
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [
+        ra.Profile.from_orders(ORDERS),
+        ra.Profile.from_orders(dict(zip("xyz", map(ra.Ranking, ORDERS), strict=True))),
+        ra.Profile.from_ranks(ROWS, items="abc"),
+        ra.Profile.from_ranks(np.array(ROWS, dtype=float), items="abc"),
+        ra.Profile.from_ranks([dict(zip("abc", row, strict=True)) for row in ROWS]),
+        ra.Profile.from_ranks(pd.DataFrame(RANKS)),
+        ra.Profile.from_ranks(pd.DataFrame(RANKS, dtype="Int64", index=list("xyz"))),
+        ra.Profile.from_ranks(pl.DataFrame({"voter": list("xyz"), **RANKS})),
+        ra.Profile.from_ratings(-pd.DataFrame(RANKS)),
+        ra.Profile.from_ratings(ROWS, items="abc", higher_is_better=False),
+    ],
+)
+def test_every_form_gives_the_same_ballots(profile):
+    assert profile.rankings() == [ra.Ranking(order) for order in ORDERS]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.integers(0, 3), unique=True), min_size=1).filter(any))
+def test_identical_ballots_are_stored_once(orders):
+    profile = ra.Profile.from_orders(orders)
+    stored = [tuple(ranking.order) for ranking in profile.rankings()]
+    assert dict(zip(stored, profile.weights, strict=True)) == Counter(map(tuple, orders))
+    rows = range(len(orders)) if profile.ballot_of is None else profile.ballot_of
+    assert [list(stored[ballot]) for ballot in rows] == orders
+
+
+@pytest.mark.parametrize("labels", [[0, 1, 2, 3], [7, 2, 5, 9], [-4, 10**12, 3, 0]])
+def test_an_integer_array_reads_like_lists(labels):
+    orders = np.random.default_rng(0).permuted(np.tile(labels, (50, 1)), axis=1)[:, :3]
+    array, lists = ra.Profile.from_orders(orders), ra.Profile.from_orders(orders.tolist())
+    assert array.rankings() == lists.rankings()
+    assert array.weights.tolist() == lists.weights.tolist()
+
+
+def test_any_hashable_is_a_label():
+    labels = [("x", 1), None, 2.5, "s", int]
+    assert ra.kemeny([labels, labels[::-1], labels]).ranking.order == labels
+
+
+def test_storage_grows_with_what_voters_said():
+    starts = np.random.default_rng(0).integers(5000, size=(100_000, 2))
+    profile = ra.Profile.from_orders(
+        (starts[:, :1] + np.arange(10) * (starts[:, 1:] // 11 + 1)) % 5000
+    )
+    assert len(profile.listed) <= 1_000_000
+    assert profile.weights.sum() == 100_000
+
+
+def test_errors_follow_their_ratings_by_name():
+    ratings = {"x": {"a": 1, "b": 2}, "y": {"b": 3, "a": 4}}
+    errors = {"y": {"a": 0.4, "b": 0.3}, "x": {"b": 0.2, "a": 0.1}}
+    profile = ra.Profile.from_ratings(ratings, errors=errors)
+    assert profile.table(profile.errors) == pytest.approx(profile.table() / 10)
+
+
+def test_withdrawn_items_close_the_ranks():
+    rest = ra.Profile.from_orders(ORDERS).without(["b"])
+    np.testing.assert_array_equal(rest.table(), [[1, 2], [2, 1], [np.nan, np.nan]])
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda: ra.Profile.from_orders([["a"], ["b", "a", "b"]]), "voter 2, item 'b'.*twice"),
+        (lambda: ra.Profile.from_orders({"x": ["a", {"a", "b"}]}), "voter 'x', item 'a'"),
+        (lambda: ra.Profile.from_orders([]), "no items"),
+        (lambda: ra.Profile.from_orders(["abc"]), "an order is a list"),
+        (lambda: ra.Profile.from_orders([["a", "z"]], items="ab"), "'z' is not one of"),
+        (lambda: ra.Profile.from_orders([["a"]], weights=[-1]), "voter 1: the weight"),
+        (lambda: ra.Profile.from_orders([["a"]], weights=[1, 2]), "1 voters and 2 weights"),
+        (lambda: ra.Profile.from_ratings([[1, np.inf]]), "item 1: the value must be finite"),
+        (lambda: ra.Profile.from_ratings([[1, "good"]]), "must be a number"),
+        (lambda: ra.Profile.from_ratings([[1, 2], [3]]), "equally long"),
+        (lambda: ra.Profile.from_ratings([[1, 2]], errors=-1), "the error must be"),
+        (lambda: ra.kemeny(np.array([[2, 0, 1]])), "orders, ranks or ratings"),
+        (lambda: ra.kemeny([{"a": 1, "b": 2}]), "ranks or ratings"),
+        (lambda: ra.kemeny("ballots.toi"), "ra.read"),
+        (lambda: ra.Ranking(["a", "a"]), "twice"),
+    ],
+)
+def test_bad_input_is_named(build, message):
+    with pytest.raises(ra.InputError, match=message):
+        build()

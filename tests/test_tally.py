@@ -1,0 +1,49 @@
+"""The tally against its definition, on each of its routes."""
+
+import math
+
+import numpy as np
+import pytest
+
+import rankagg as ra
+from tests import naive
+
+FORMULAS = {
+    "sign": naive.sign,
+    "difference": lambda u, v: u - v,
+    "angular": lambda u, v: (u - v) / math.hypot(u, v),
+}
+SHAPES = {"tall": (4, 30, 0.2), "wide": (12, 3, 0.2), "short ballots": (40, 12, 0.88)}
+
+
+@pytest.mark.parametrize("g", FORMULAS)
+@pytest.mark.parametrize("missing", ["bottom", "ignore"])
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("normalize", [True, False])
+def test_support(g, missing, shape, normalize, monkeypatch):
+    monkeypatch.setattr("rankagg.gfunctions.BLOCK", 50)
+    monkeypatch.setattr("rankagg.profile.CHUNK", 40)
+    rng = np.random.default_rng(0)
+    items, voters, gaps = SHAPES[shape]
+    table, weights = naive.random_table(rng, items, voters, levels=6, gaps=gaps), rng.random(voters)
+    tally = ra.Pairwise.from_profile(
+        ra.Profile.from_ratings(table, weights=weights), g, missing, normalize
+    )
+    expected = naive.support(table, weights, FORMULAS[g], missing, normalize and g != "sign")
+    np.testing.assert_allclose(tally.support, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("g", FORMULAS)
+def test_a_weight_equals_copies(g):
+    table = naive.random_table(np.random.default_rng(1), 6, 3, gaps=0.2)
+    weighted = ra.Profile.from_ratings(table, weights=[2, 0, 3])
+    copied = ra.Profile.from_ratings(dict(enumerate(table[[0, 0, 2, 2, 2]])))
+    supports = (ra.Pairwise.from_profile(one, g).support for one in (weighted, copied))
+    np.testing.assert_allclose(*supports)
+
+
+def test_rounding_makes_no_majority():
+    profile = ra.Profile.from_orders(
+        {"x": ["a", "b"], "y": ["a", "b"], "z": ["b", "a"]}, weights=[0.1, 0.2, 0.3]
+    )
+    assert ra.kemeny(profile).is_unique() is False
