@@ -11,13 +11,25 @@ Floats: TypeAlias = Array
 Ints: TypeAlias = Array
 Bools: TypeAlias = Array
 
+BLOCK = 1 << 17
+
 ROUNDING = 2.0**-46
 """Sums of floats that differ by less than this share of their size count as equal."""
 
 
 def is_whole(values: Array) -> bool:
     """Whether all values are whole numbers."""
-    return values.dtype.kind in "iub" or bool((values == np.rint(values)).all())
+    if values.dtype.kind in "iub":
+        return True
+    return all((values[rows] == np.rint(values[rows])).all() for rows in row_blocks(values))
+
+
+def row_blocks(array: Array) -> list[Any]:
+    """Indices that cut an array into blocks of rows, so that temporaries stay in the cache."""
+    if array.size <= BLOCK:
+        return [...]
+    step = max(16, BLOCK * len(array) // array.size)
+    return [slice(start, start + step) for start in range(0, len(array), step)]
 
 
 def midranks(values: Array, counts: Array | None = None) -> Floats:

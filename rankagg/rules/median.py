@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rankagg.arrays import Floats
+from rankagg.arrays import Floats, row_blocks
 from rankagg.errors import InputError
 from rankagg.gfunctions import GLike
 from rankagg.pairwise import as_pairwise
@@ -56,8 +56,8 @@ def kemeny(
     """
     budget = Budget(time_limit)
     tally = as_pairwise(profile, g, missing, normalize)
-    margin = tally.margin
-    agreed = float(np.minimum(tally.support, tally.support.T).sum()) / 2
+    support, margin = tally.support, tally.margin
+    agreed = float(sum(np.minimum(support[r], support.T[r]).sum() for r in row_blocks(margin))) / 2
     limits = {"above": list(above), "pinned": dict(pinned or {}), "top": dict(top or {})}
     options = {**tally.options, "method": method, "time_limit": time_limit}
     options |= {name: given for name, given in limits.items() if given}

@@ -69,7 +69,9 @@ class Relaxation:
     def new_scratch(self) -> tuple[Ints, Ints]:
         """Space for the kernels. Copies share theirs, so each thread needs its own."""
         places = np.arange(len(self.items), dtype=np.int16)
-        table = np.sign(places - places[:, None]) * np.int16(ONE)
+        table = places - places[:, None]
+        np.sign(table, out=table)
+        table *= ONE
         if self._graph:
             table[~self._graph.edges] = ABSENT
         return table, np.zeros(table.shape, dtype=np.int32)

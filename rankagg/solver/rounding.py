@@ -8,6 +8,10 @@ from rankagg.solver.part import Steps
 from rankagg.solver.relaxation import Relaxation
 
 CONVERGED = 0.1
+"""x and the prices agree when their costs are within this share of the gap."""
+
+RISING = 0.02
+"""The bound has settled when a turn closes no more than this share of the gap."""
 
 
 def relax(root: Relaxation) -> Steps[None]:
@@ -16,9 +20,11 @@ def relax(root: Relaxation) -> Steps[None]:
     for attempt in count():
         calm = 0
         for turn in count(1):
+            earlier = root.bound
             yield root.improve(3)
             part.prove(root.bound)
-            calm = calm + 1 if root.has_converged(CONVERGED) else 0
+            rising = root.bound - earlier > RISING * (part.goal - root.bound)
+            calm = calm + 1 if root.has_converged(CONVERGED) and not rising else 0
             if calm or turn % 4 == 0:
                 yield from part.polish(root.rounded())
             if calm == 2 or turn == 40:
