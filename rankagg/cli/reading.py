@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from rankagg.cli.terminal import note, number
+from rankagg.cli.terminal import note_all
+from rankagg.findings.source import accounting_lines, how_read
 from rankagg.io import read
 from rankagg.io.files import PathLike
 from rankagg.io.settings import CHOICES, Settings
@@ -102,33 +103,5 @@ def table_options(command: Command) -> Command:
 def load(path: PathLike, reading: Mapping[str, Any]) -> Profile | Pairwise:
     """Read a file, and say on stderr how it was read."""
     data = read(path, **reading)
-    source = data.source
-    size = f"{len(data.items):,} items"
-    if accounting := source.get("accounting"):
-        size += f", {number(accounting['counted'])} ballots"
-    note(f"Read {path} as {source['description']}: {size}.")
-    for line in source["notes"]:
-        note(f"  {line}")
-    for line in accounting_lines(accounting) if accounting else ():
-        note(f"  {line}")
+    note_all([*how_read(data), *accounting_lines(data.source)])
     return data
-
-
-def accounting_lines(accounting: Mapping[str, Any]) -> list[str]:
-    """In words, the ballots that each policy touched and the rows that were set aside."""
-    lines = [
-        f"{_some(policy['ballots'], 'ballot')} with {policy['issue']}: {policy['action']} "
-        f"(--{policy['option'].replace('_', '-')} {policy['policy']})."
-        for policy in accounting["policies"]
-        if policy["policy"] != "discard"
-    ]
-    for entry in accounting["set_aside"]:
-        rows, unit = entry["rows"], accounting["unit"]
-        what = _some(entry["ballots"], "ballot") if entry["ballots"] else _some(len(rows), unit)
-        where = ", ".join(map(str, rows[:5])) + ", ..." * (len(rows) > 5)
-        lines.append(f"{what} set aside ({entry['reason']}): {unit}{'s' * (len(rows) > 1)} {where}")
-    return lines
-
-
-def _some(count: float, noun: str) -> str:
-    return f"{number(count)} {noun}{'s' * (count != 1)}"

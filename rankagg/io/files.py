@@ -5,10 +5,10 @@ import json
 import os
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from rankagg.errors import InputError, TooLargeError
 
@@ -16,6 +16,9 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_BYTES = 1 << 30
 """The largest file that is read, after unpacking."""
+
+_CHUNK = 1 << 24
+_LOOK_AHEAD_AT = 8 * _CHUNK
 
 
 def suffix_of(path: PathLike) -> str:
@@ -30,13 +33,23 @@ def read_bytes(path: PathLike) -> bytes:
     size = 0
     try:
         with opener(path, "rb") as file:
-            while chunk := file.read(1 << 24):
+            while chunk := file.read(_CHUNK):
                 chunks.append(chunk)
-                if (size := size + len(chunk)) > MAX_BYTES:
+                size += len(chunk)
+                if size > MAX_BYTES or (size == _LOOK_AHEAD_AT and _runs_past_limit(path, opener)):
                     raise TooLargeError(f"{path}: it holds more than the limit of 1 GiB")
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     return b"".join(chunks)
+
+
+def _runs_past_limit(path: PathLike, opener: Callable[[PathLike, str], Any]) -> bool:
+    """Look for a byte past the limit, and keep none before it. A pipe cannot be read twice."""
+    if not Path(path).is_file():
+        return False
+    with opener(path, "rb") as file:
+        file.seek(MAX_BYTES)
+        return bool(file.read(1))
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:

@@ -52,18 +52,19 @@ def render(profile: Profile, data_type: str) -> str:
     items = as_text(profile.items)
     if broken := [name for name in items if re.search("[\r\n]", name)]:
         raise InputError(f"PrefLib cannot hold the line break in {broken[0]!r}: write a .csv")
-    scale = sorted(set(profile.values.tolist()), reverse=profile.higher_is_better)
+    scale = sorted(np.unique(profile.values).tolist(), reverse=profile.higher_is_better)
     if data_type == "cat" and len(scale) > 1000:
         raise InputError(f"{len(scale):,} different ratings are too many categories: write a .csv")
     counts: dict[str, float] = {}
-    values, numbers = profile.values.tolist(), list(map(str, (profile.listed + 1).tolist()))
-    for (start, end), weight in zip(pairwise(profile.offsets), profile.weights, strict=True):
-        places: dict[float, list[str]] = (
-            {value: [] for value in scale} if data_type == "cat" else {}
-        )
-        for k in range(start, end):
-            places.setdefault(values[k], []).append(numbers[k])
-        order = ",".join(p[0] if len(p) == 1 else f"{{{','.join(p)}}}" for p in places.values())
+    values = profile.values.tolist()
+    numbers = np.arange(1, len(items) + 1).astype(str).astype(object)[profile.listed].tolist()
+    strict = data_type != "cat" and not _has_ties(profile)
+    bounds = pairwise(profile.offsets.tolist())
+    for (start, end), weight in zip(bounds, profile.weights.tolist(), strict=True):
+        places = numbers[start:end]
+        if not strict:
+            places = _grouped(places, values[start:end], scale if data_type == "cat" else [])
+        order = ",".join(places)
         counts[order] = counts.get(order, 0) + weight
     header = {
         "TITLE": tidy(profile.source.get("title", "")),
@@ -80,13 +81,25 @@ def render(profile: Profile, data_type: str) -> str:
     return "\n".join([*lines, *(f"{plain(n)}: {order}" for order, n in counts.items()), ""])
 
 
+def _has_ties(profile: Profile) -> bool:
+    return bool((profile.tie_spans[1] > 1).any())
+
+
+def _grouped(numbers: list[str], values: list[float], categories: list[float]) -> list[str]:
+    """A ballot's places, with braces around those of several items or none."""
+    places: dict[float, list[str]] = {value: [] for value in categories}
+    for number, value in zip(numbers, values, strict=True):
+        places.setdefault(value, []).append(number)
+    return [p[0] if len(p) == 1 else f"{{{','.join(p)}}}" for p in places.values()]
+
+
 def _check_fits(profile: Profile, data_type: str) -> None:
     if profile.errors is not None:
         raise InputError("PrefLib cannot hold standard errors: write a .csv")
     if (profile.kind == "ratings") != (data_type == "cat"):
         fitting = ".cat" if profile.kind == "ratings" else ".soc, .soi, .toc or .toi"
         raise InputError(f"write {profile.kind} to .csv, or to {fitting}")
-    tied = bool((profile.tie_spans[1] > 1).any())
+    tied = _has_ties(profile)
     if data_type != "cat" and (
         (tied and data_type[0] == "s") or (not profile.complete and data_type[2] == "c")
     ):

@@ -28,18 +28,19 @@ def check_typing(marks: Marks, counts: Sequence[str | None], declared: int) -> N
     uses = np.bincount(marks.item, minlength=n)
     starts = np.bincount(marks.item[np.diff(marks.ballot, prepend=-1) > 0], minlength=n)
     ends = np.bincount(marks.item[np.diff(marks.ballot, append=len(counts)) > 0], minlength=n)
-    names_end_so = any(_SUFFIXED.fullmatch(marks.items[k]) for k in np.flatnonzero(ends < uses))
+    first, last, alone = (starts == uses).tolist(), (ends == uses).tolist(), (uses == 1).tolist()
+    names_end_so = any(_SUFFIXED.fullmatch(marks.items[k]) for k in range(n) if not last[k])
     lone_start = np.count_nonzero((marks.ballot == 0) | np.isin(marks.item, marks.item[:1])) == 1
     items, firsts = np.unique(marks.item, return_index=True)
     for item, ballot in zip(items.tolist(), marks.ballot[firsts].tolist(), strict=True):
         name, problem = marks.items[item], None
-        leads, trails = (not counts[ballot] and side[item] == uses[item] for side in (starts, ends))
+        leads, trails = (not counts[ballot] and always[item] for always in (first, last))
         rest = leads and _PREFIXED.fullmatch(name)
         if item < declared:
             continue
         if len(parts := re.split("[,;]", name)) > 1 and known.issuperset(map(fold, parts)):
             problem = "put > or = between all names, as on the other lines"
-        elif ("@" in name and (leads or uses[item] == 1)) or (rest and fold(rest[1]) in known):
+        elif ("@" in name and (leads or alone[item])) or (rest and fold(rest[1]) in known):
             problem = _WITH_COUNT
         elif trails and not names_end_so and _SUFFIXED.fullmatch(name):
             problem = f"{_WITH_COUNT}. If the number is part of a name, start the line with '1:'"

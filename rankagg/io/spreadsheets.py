@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rankagg.arrays import Floats
 from rankagg.errors import InputError
 from rankagg.io.names import as_text, fold, guarded
 from rankagg.profile import Profile
@@ -28,6 +29,12 @@ def _ranking(result: Consensus) -> Iterable[Sequence[Any]]:
         yield rank, item if isinstance(item, int) else guarded(str(item)), plain(scores[item])
 
 
+def _cells(numbers: Floats) -> list[str]:
+    """Each number as text. Few are different, as a rule."""
+    different, which = np.unique(numbers, return_inverse=True)
+    return np.array([str(number) for number in plain(different)], dtype=object)[which].tolist()
+
+
 def _entries(profile: Profile) -> Iterable[Sequence[Any]]:
     """A long table. The items come first, unless the entries alone give them back."""
     items = list(map(guarded, as_text(profile.items)))
@@ -43,12 +50,12 @@ def _entries(profile: Profile) -> Iterable[Sequence[Any]]:
     columns = {
         "ballot" if profile.voters is None else "rater": [voters[b] for b in ballot.tolist()],
         "item": [items[k] for k in listed],
-        "rank" if profile.kind == "ranks" else rating: plain(profile.values[order]),
+        "rank" if profile.kind == "ranks" else rating: _cells(profile.values[order]),
     }
     if profile.errors is not None:
-        columns["error"] = plain(profile.errors[order])
+        columns["error"] = _cells(profile.errors[order])
     if weighted := bool((profile.weights != 1).any()):
-        columns["weight"] = plain(profile.weights[ballot])
+        columns["weight"] = _cells(profile.weights[ballot])
     yield list(columns)
     gap = [""] * (len(columns) - 2)
     in_order = list(dict.fromkeys(listed)) == list(range(len(items)))

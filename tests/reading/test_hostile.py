@@ -1,15 +1,17 @@
 """Any input gives a result, or an InputError that names the file."""
 
+import gzip
 import io
 import random
 import subprocess
 import sys
+import tracemalloc
 import zipfile
 
 import pytest
 
 import rankagg as ra
-from rankagg.io import workbooks
+from rankagg.io import files, workbooks
 from rankagg.io.settings import CHOICES
 from tests.conftest import ROOT
 from tests.reading.test_as_typed import TABLES
@@ -118,6 +120,18 @@ def test_a_workbook_past_the_limits_is_refused(read, tmp_path, monkeypatch):
     monkeypatch.setattr(workbooks, "MAX_BYTES", 1_000_000)
     with pytest.raises(ra.TooLargeError, match="unpacks"):
         read(with_sheet(path, lambda xml: xml + " " * 1_000_000), "v.xlsx")
+
+
+def test_a_gzip_past_the_limit_is_refused_before_it_fills_memory(read, monkeypatch):
+    for name, size in {"MAX_BYTES": 20_000_000, "_CHUNK": 1000, "_LOOK_AHEAD_AT": 8000}.items():
+        monkeypatch.setattr(files, name, size)
+    packed = gzip.compress(b"a > b\n" * 100_000) * 40
+    tracemalloc.start()
+    with pytest.raises(ra.TooLargeError, match="limit"):
+        read(packed, "v.abif.gz")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5_000_000
 
 
 def test_a_small_file_loads_no_heavy_library():

@@ -7,7 +7,6 @@ from itertools import zip_longest
 
 import numpy as np
 
-from rankagg.io.abif import order_marks
 from rankagg.io.ballots import OVERVOTE, Marks
 from rankagg.io.cells import Column, distinct_rows
 from rankagg.io.layouts.roles import (
@@ -21,6 +20,7 @@ from rankagg.io.layouts.roles import (
 )
 from rankagg.io.layouts.values import NO_VOTE, count_column, holds_votes, read_counts
 from rankagg.io.names import fold, quoted
+from rankagg.io.orders import order_marks
 from rankagg.io.settings import Settings
 from rankagg.io.tables import Table, listing
 
