@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import DATA, best_time, duration, header, row, run_process, versions
+from harness import DATA, best_time, duration, header, row, run_process, run_sections, versions
 from preflibtools.instances import OrdinalInstance
 
 import rankagg as ra
 
 ROWS = 1_000_000
 PREFLIB = {
+    "skating, 9 judges": "00006-skate/00006-00000010.toc",
     "Burlington 2009": "00005-burlington/00005-00000002.toi",
     "Meath 2002": "00001-irish/00001-00000003.soi",
     "sushi, with ties": "00014-sushi/00014-00000003.toi",
@@ -45,6 +46,10 @@ def tables(rng):
     yield "a form's grid of 5", {"Email": [f"v{k}@example.org" for k in range(ROWS)]} | grid
     item = serial % 10 * 500 + rng.integers(0, 500, ROWS)
     yield "long ratings", {"user": serial // 10, "item": item, "rating": rng.random(ROWS)}
+    a, b = names[shuffled(12)[:2]]
+    winner = rng.choice(["model_a", "model_b", "tie"], ROWS)
+    yield "arena matches", {"model_a": a, "model_b": b, "winner": winner}
+    yield "orders of 6 in one cell", {"order": list(map(" > ".join, names[shuffled(6).T].tolist()))}
 
 
 def million_rows():
@@ -60,5 +65,4 @@ def million_rows():
 
 if __name__ == "__main__":
     versions("rankagg", "preflibtools", "polars")
-    beside_preflibtools()
-    million_rows()
+    run_sections(beside_preflibtools, million_rows)

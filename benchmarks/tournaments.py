@@ -4,7 +4,7 @@ import sys
 import time
 
 import numpy as np
-from harness import DATA, best_time, duration, header, row, run_process, versions
+from harness import DATA, best_time, duration, header, row, run_process, run_sections, versions
 
 import rankagg as ra
 from rankagg import tournament
@@ -27,7 +27,7 @@ def play(items, count, reach=None):
 def compare(job, ours, peer, theirs):
     ours()
     seconds = best_time(ours)
-    row(job, duration(seconds), peer, duration(theirs), f"{theirs / seconds:.3g}x")
+    row(job, duration(seconds), peer, duration(theirs), f"{theirs / seconds:,.1f}x")
 
 
 def structure(profile):
@@ -104,10 +104,16 @@ def strengths():
     compare(job, lambda: ra.bradley_terry(ra.Pairwise(wins)), "choix.ilsr_pairwise_dense", theirs)
 
 
+def beside_peers():
+    header("Job", "rankagg", "Peer", "Peer's time", "Ratio")
+    structures()
+    strengths()
+
+
 def whole_processes():
     header("Whole process", "Time", "Peak memory")
     jobs = {
-        f"{rule}, 100,000 items, 2,000,000 matches {schedule}": (__file__, rule, reach)
+        f"{rule}, 100,000 items, 2,000,000 matches {schedule}": (__file__, "--fit", rule, reach)
         for rule in ("least-squares", "bradley-terry")
         for schedule, reach in (("at random", 0), ("within 100 places", 100))
     }
@@ -123,12 +129,9 @@ def whole_processes():
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        games = play(100_000, 2_000_000, int(sys.argv[2]))
-        ra.aggregate(ra.Pairwise.from_matches(games), sys.argv[1])
+    if sys.argv[1:2] == ["--fit"]:
+        games = play(100_000, 2_000_000, int(sys.argv[3]))
+        ra.aggregate(ra.Pairwise.from_matches(games), sys.argv[2])
     else:
         versions("rankagg", "networkx", "pref_voting", "choix")
-        whole_processes()  # First, because a child's peak memory starts from its parent's.
-        header("Job", "rankagg", "Peer", "Peer's time", "Ratio")
-        structures()
-        strengths()
+        run_sections(whole_processes, beside_peers)  # A child's peak memory starts at its parent's.

@@ -53,7 +53,7 @@ def ranked_pairs(
     _lock.sized(len(items) ** 3 / 4)(sure, possible, winners[order], losers[order], turns)
     np.fill_diagonal(sure, False)
 
-    wins: Bools = ~sure.any(axis=0)
+    wins: Bools = sure.sum(axis=0) == 0
     if np.count_nonzero(wins) > 1:
         budget = Budget()
         for item in np.flatnonzero(wins):
