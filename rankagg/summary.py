@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 MAX_ITEMS_TALLIED = 3000
 """Past this, pairs are not tallied just to look for a cycle."""
 
+FEW_BALLOTS = 10
+
 CONSTRAINTS = ("above", "pinned", "top")
 
 
@@ -80,6 +82,11 @@ class Summary(Displayed):
     def cycle(self) -> list[Item] | None:
         """Items at the top of which each beats the next, and the last beats the first."""
         return tournament.top_cycle(self.tally) if self.tally else None
+
+    @property
+    def few_ballots(self) -> bool:
+        """Whether there are ballots, and few enough to show one by one."""
+        return isinstance(self.data, Profile) and len(self.data.weights) <= FEW_BALLOTS
 
     @property
     def missing(self) -> str | None:

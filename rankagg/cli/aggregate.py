@@ -14,8 +14,7 @@ from rankagg.cli.searching import watched
 from rankagg.cli.terminal import note
 from rankagg.findings.consensus import ROWS
 from rankagg.findings.summary import describe, unlisted_items
-from rankagg.io import write
-from rankagg.io.files import check_output, suffix_of
+from rankagg.io.files import check_output
 from rankagg.summary import summarize
 
 
@@ -39,7 +38,7 @@ from rankagg.summary import summarize
     "intervals",
     "rounds",
     "progress",
-    default="bump for ballots, else head-to-head",
+    default="bump for a few ballots, else rounds or head-to-head",
 )
 @click.option(
     "--rows",
@@ -77,7 +76,4 @@ def command(
         findings, warnings = list(describe(summary, rows or None)), unlisted_items(summary)
     for line in warnings:
         note(line)
-    if output:
-        write(summary if suffix_of(output) == ".json" else summary.result, output)
-        note(f"Wrote {output}.")
-    outputs.deliver(summary, findings, name_voters=reading.get("name_voters", False))
+    outputs.deliver(summary, findings, output=output, name_voters=reading.get("name_voters", False))

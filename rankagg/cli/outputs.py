@@ -14,6 +14,8 @@ import click
 from rankagg.cli.options import json_option
 from rankagg.cli.terminal import note, show, show_json
 from rankagg.findings.blocks import Block
+from rankagg.io import write
+from rankagg.io.files import suffix_of
 
 Command = Callable[..., Any]
 
@@ -61,11 +63,18 @@ class Outputs:
         result: Any,
         findings: Iterable[Block],
         *,
+        output: str | None = None,
         notes: Sequence[str] = (),
         name_voters: bool = False,
     ) -> None:
-        """Write the files, then print. A closed pipe loses no file, and a bad file no result."""
+        """Write the files, then print. A closed pipe loses no file, and a bad file no result.
+
+        `output` is a data file for a Summary: all of it as JSON, or its ranking as a table.
+        """
         try:
+            if output:
+                write(result if suffix_of(output) == ".json" else result.result, output)
+                note(f"Wrote {output}.")
             if self.plot:
                 _write_picture(result, self.plot, self.picture, name_voters)
             if self.report:

@@ -36,10 +36,9 @@ def watched() -> Iterator[None]:
 
             status = status or stack.enter_context(Console(stderr=True).status(""))
             gap = Certificate(cost, bound, optimal=False).gap
-            status.update(
-                f"{seconds:.0f} s  cost {number(cost)}  bound {number(bound)}  gap {gap:.3%}  "
-                "(Ctrl-C stops and keeps the best)"
-            )
+            standing = f"cost {number(cost)}  bound {number(bound)}  gap {gap:.3%}"
+            doing = standing if gap else "checking the result"
+            status.update(f"{seconds:.0f} s  {doing}  (Ctrl-C stops and keeps the best)")
 
     with ExitStack() as stack, watching(watcher):
         stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))

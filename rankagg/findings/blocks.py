@@ -25,7 +25,7 @@ class Hint(NamedTuple):
 
 
 class Gloss(NamedTuple):
-    """Background for a reader who has not met the method. The terminal leaves it out."""
+    """Background for a reader who did not run the count. The terminal leaves it out."""
 
     text: str
 

@@ -59,6 +59,7 @@ def verdict(result: Consensus) -> Blocks:
     else:
         title = "Joint winners" if winners[1:] else "Winner"
         yield Verdict(f"{title} by {result.rule}: {names(winners)}.")
+    yield from gloss(result)
     yield from proof(result)
     if isinstance(result, Optimum):
         if result.optimal and not result.winners_decided:
@@ -71,10 +72,14 @@ def verdict(result: Consensus) -> Blocks:
     yield from caveats(result, result.options)
 
 
-def proof(result: Consensus) -> Blocks:
-    """What the rule does and, if it minimises a cost, whether the ranking is proved best."""
+def gloss(result: Consensus) -> Blocks:
+    """What the rule does, if it is one of those that voters meet."""
     if result.rule in _GLOSSES:
         yield Gloss(_GLOSSES[result.rule])
+
+
+def proof(result: Consensus) -> Blocks:
+    """Whether the ranking is proved best, if the rule minimises a cost."""
     if not (found := result.certificate):
         return
     if found.optimal:

@@ -9,7 +9,7 @@ import numpy as np
 from rankagg.election import Election
 from rankagg.findings import robustness, rounds
 from rankagg.findings.blocks import Blocks, Gloss, Heading, Hint, Lines, Picture, Table, Verdict
-from rankagg.findings.consensus import ROWS, caveats, proof, ranking_table
+from rankagg.findings.consensus import ROWS, caveats, gloss, proof, ranking_table
 from rankagg.findings.source import accounting_lines, left_out
 from rankagg.findings.words import names, number, some
 from rankagg.profile import Profile
@@ -27,7 +27,7 @@ def describe(election: Election) -> Blocks:
     yield from _head_to_head(election)
     yield from _majorities(election)
     if election.runoff:
-        yield from rounds.describe(election.runoff)
+        yield from rounds.describe(election.runoff, decides=election.runoff is election.result)
     yield from _other_rules(election)
     if election.robustness:
         yield from robustness.describe(election.robustness)
@@ -49,6 +49,7 @@ def _winners(election: Election) -> Blocks:
         yield f"Tie-break order{drawn}: {' > '.join(map(str, order))}"
     if seats > 1 and result.rule != "stv":
         yield f"These are the first {seats} places of one ranking, which is not proportional."
+    yield from gloss(result)
     yield from proof(result)
     if not is_decided(result):
         yield "The search stopped before it proved who wins."
@@ -93,7 +94,7 @@ def _majorities(election: Election) -> Blocks:
     else:
         yield "Nobody beats every other candidate head to head."
         if unbeaten := tally.labels(np.flatnonzero(~tally.beats.any(axis=0))):
-            yield f"Nobody beats {names(unbeaten)}."
+            yield f"Unbeaten: {names(unbeaten)}."
         if len(leaders := election.smith_set) < len(tally.items):
             yield f"{names(leaders)} each beat all the rest."
     if cycle := election.cycle:

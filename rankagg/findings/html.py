@@ -7,9 +7,11 @@ from typing import Any
 from rankagg.findings.blocks import Block, Gloss, Heading, Lines, Table, Verdict
 from rankagg.findings.words import inert
 
+UNFOLDED = 15
 MAX_ROWS = 2000
+"""The most rows that wait behind a click."""
 
-_STYLES = {"<": "text-align:left", ">": "text-align:right;white-space:pre"}
+_STYLES = {"<": "text-align:left", ">": "text-align:right"}
 
 
 def render(blocks: Iterable[Block], heading: str = "h2") -> str:
@@ -35,9 +37,9 @@ def _block(block: Block, heading: str) -> str:
 
 
 def _folded(show: Callable[[Any], str], rows: Sequence[Any], brief: int | None) -> str:
-    first, rest = rows[: brief or MAX_ROWS], rows[brief or MAX_ROWS :]
-    if not rest:
-        return show(first)
+    if brief is None or len(rows) <= 2 * UNFOLDED:
+        return show(rows)
+    first, rest = rows[:UNFOLDED], rows[UNFOLDED:]
     cut = f", of which these are the first {MAX_ROWS:,}" * (len(rest) > MAX_ROWS)
     summary = f"<summary>{len(rest):,} more{cut}</summary>"
     return f"{show(first)}<details>{summary}{show(rest[:MAX_ROWS])}</details>"

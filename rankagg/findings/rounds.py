@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from rankagg.findings.blocks import Blocks, Heading, Picture, Table
+from rankagg.findings.consensus import gloss
 from rankagg.findings.words import names, number
 from rankagg.result import Consensus
 from rankagg.tabular import Item
@@ -17,13 +18,15 @@ MAX_ROUNDS = 40
 MAX_ROWS = 40
 
 
-def describe(result: Consensus) -> Blocks:
-    """The totals in each round, and then what happened in it."""
+def describe(result: Consensus, *, decides: bool) -> Blocks:
+    """The totals in each round, and then what happened in it, for a count that `decides` or not."""
     working, word = result.working, word_for_round(result)
     rounds = list(enumerate(working["rounds"], 1))
     if not rounds:
         return
-    yield Heading(f"{word}s by {result.rule}")
+    yield Heading(f"{word}s by {result.rule}" + ", for comparison" * (not decides))
+    if not decides:
+        yield from gloss(result)
     if "quota" in working:
         yield f"The quota is {working['quota']:,} of {working['valid']:,} valid papers."
     if touched := working.get("with_equal_ranks"):

@@ -3,7 +3,7 @@
 import math
 
 from rankagg.findings import robustness
-from rankagg.findings.blocks import Blocks, Heading, Lines, Picture
+from rankagg.findings.blocks import Blocks, Gloss, Heading, Lines, Picture
 from rankagg.findings.consensus import ROWS, ranking_table, verdict
 from rankagg.findings.source import left_out
 from rankagg.findings.words import names, span
@@ -17,10 +17,12 @@ def describe(summary: Summary, rows: int | None = ROWS) -> Blocks:
     yield table._replace(brief=rows, lister="--rows 0")
     yield ""
     yield from verdict(summary.result)
+    yield from map(Gloss, unlisted_items(summary))
     if summary.result.certificate and not summary.result.optimal:
         yield Picture("progress")
     yield from _majorities(summary)
-    yield Picture("bump")
+    if summary.few_ballots:
+        yield Picture("bump")
     yield Picture("head-to-head")
     yield from _optima(summary)
     if summary.robustness:

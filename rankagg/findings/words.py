@@ -18,7 +18,7 @@ def number(value: float) -> str:
 
 def some(count: float, noun: str) -> str:
     """`1 ballot` or `2 ballots`."""
-    return f"{number(count)} {noun}{'s' * (count != 1)}"
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
 
 
 def names(items: Sequence[object], most: int = 8) -> str:

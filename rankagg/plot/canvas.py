@@ -1,6 +1,5 @@
 """What the pictures share: axes, colours, and names that stay text and do not collide."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
@@ -62,15 +61,17 @@ def size(ax: "Axes") -> tuple[float, float]:
     return ax.bbox.width * 72 / ax.figure.dpi, ax.bbox.height * 72 / ax.figure.dpi
 
 
-def spaced(count: int, room: float) -> range:
-    """Which of so many rows get a label, if `room` labels fit: all, or every so many."""
-    return range(0, count, max(1, math.ceil(count / max(1, room))))
+def spaced(count: int, room: float) -> list[int]:
+    """Which rows get a label if only `room` labels fit: all, or those with round numbers."""
+    steps = (digit * 10**power for power in range(10) for digit in (1, 2, 5))
+    step = next(step for step in steps if count <= step * max(1, room))
+    return [0, *range(step - 1 if step > 2 else step, count, step)]
 
 
 def name_rows(ax: "Axes", names: Sequence[object]) -> None:
     """Number and name rows 0, 1, 2 and on from the top, as many as fit."""
     rows = spaced(len(names), size(ax)[1] / LINE)
-    ax.set_yticks(rows, [f"{label(names[k])}  {k + 1}" for k in rows], **AS_TEXT)
+    ax.set_yticks(rows, [f"{k + 1}. {label(names[k])}" for k in rows], **AS_TEXT)
     ax.set_ylim(len(names) - 0.5, -0.5)
 
 

@@ -78,8 +78,11 @@ def drawings(result: Any, name_voters: bool = False) -> dict[str, Drawing]:
             order = Ranking(upsets.order if upsets else [a for part in components for a in part])
             return dict(reversed(_of_tally(tally, order).items()))
         case Summary(result=best, places=places):
-            spans = {"intervals": partial(rank_intervals, places, best)} if places else {}
-            return _of_ballots(result, name_voters) | spans | _of_count(result)
+            chart = _of_ballots(result, name_voters)
+            found = (chart if result.few_ballots else {}) | _of_count(result) | chart
+            if places:
+                found.setdefault("intervals", partial(rank_intervals, places, best))
+            return found
         case Election(runoff=runoff):
             stages = (
                 {"rounds": partial(rounds, runoff)} if runoff and runoff.working["rounds"] else {}
@@ -100,7 +103,8 @@ def render(draw: Drawing, form: str, inches: tuple[float, float] = INCHES) -> by
             warnings.filterwarnings("ignore", GLYPH_WARNING)
         figure = Figure(inches, layout="constrained")
         draw(ax=figure.subplots())
-        figure.savefig(image := io.BytesIO(), format=form, dpi=160, metadata=_UNDATED.get(form))
+        dpi = 100 if form == "svg" else 200
+        figure.savefig(image := io.BytesIO(), format=form, dpi=dpi, metadata=_UNDATED.get(form))
     return image.getvalue()
 
 

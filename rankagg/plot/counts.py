@@ -37,8 +37,9 @@ def rounds(result: Consensus | Election, *, ax: "Axes | None" = None) -> "Axes":
     table = np.array([[column.get(item, np.nan) for item in standing] for column in totals])
     keys: list[Any] = []
     names = [label(item, 20) for item in standing[:MAX_NAMED]]
-    for column, style in zip(table.T[:MAX_NAMED], styles(), strict=False):
-        keys += ax.plot(numbers, column, zorder=3 - len(keys) / 100, **style)
+    nudges = 0.05 * (np.arange(len(names)) - (len(names) - 1) / 2)  # Equal totals stay in view.
+    for column, nudge, style in zip(table.T, nudges, styles(), strict=False):
+        keys += ax.plot(numbers + nudge, column, zorder=3 - len(keys) / 100, clip_on=False, **style)
     if rest := standing[MAX_NAMED:]:
         keys += ax.plot(numbers, table[:, MAX_NAMED:], ".-", color=GREY, zorder=1)[:1]
         names.append(f"{len(rest):,} others")
@@ -80,6 +81,6 @@ def progress(result: Consensus, *, ax: "Axes | None" = None) -> "Axes":
     ax.ticklabel_format(axis="y", style="plain", useOffset=False)
     ax.locator_params(axis="x", nbins=6)
     names = f"best found: {number(proof.cost)}", f"lower bound: {number(proof.lower_bound)}"
-    legend(ax, keys, names, loc="lower right")
+    legend(ax, keys, names, loc="best")
     title(ax, "Proved optimal" if proof.optimal else f"Not proved: a gap of {100 * proof.gap:.2g}%")
     return ax

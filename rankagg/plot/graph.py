@@ -14,6 +14,7 @@ from rankagg.plot.canvas import (
     RED,
     SKY,
     axes,
+    label,
     legend,
     name_rows,
     positions,
@@ -38,7 +39,8 @@ def majority_graph(
     """An arrow from each item to each that it beats, with the cycles marked.
 
     Items run down in the order of the consensus. Wins that follow it bow to the right, and upsets
-    to the left, so every cycle uses both sides. Of many wins, each side shows its largest.
+    to the left, so every cycle uses both sides. Each side has room for 60: those on cycles first,
+    and then the largest.
 
     Args:
         data: Ballots or a tally.
@@ -50,17 +52,20 @@ def majority_graph(
     ax, n, place = axes(ax), len(ranking), np.argsort(positions(tally, ranking))
     arcs = Arcs.of(tally.pairs, tally.pairs.margin)
     arcs = Arcs(place[arcs.winners], place[arcs.losers], arcs.margins)
-    arcs = arcs.take(np.lexsort((np.abs(arcs.winners - arcs.losers), -arcs.margins)))
+    cyclic = arcs.on_cycles(n)
+    first = np.lexsort((np.abs(arcs.winners - arcs.losers), -arcs.margins, ~cyclic))
+    arcs, cyclic = arcs.take(first), cyclic[first]
     upset = arcs.winners > arcs.losers
     drawn = np.where(upset, upset.cumsum(), (~upset).cumsum()) <= MAX_BOWS
-    cyclic, ends = arcs.on_cycles(n), np.column_stack(arcs[:2])
-    order = ranking.order
+    ends, order = np.column_stack(arcs[:2]), ranking.order
     ring = next(([*map(order.index, found.items)] for found in strongest_cycles(tally, 1)), [])
+    links = list(pairwise(ring + ring[:1]))
+    plain = drawn & ~np.isin(ends @ [n, 1], [a * n + b for a, b in links])
     thin = 1.2 if len(ends) <= MAX_BOWS else 0.6
     kinds = {
-        "on no cycle": (ends[drawn & ~cyclic].tolist(), GREY, thin),
-        "on a cycle": (ends[drawn & cyclic].tolist(), SKY, thin),
-        "strongest cycle": (list(pairwise(ring + ring[:1])), RED, 2.4),
+        "on no cycle": (ends[plain & ~cyclic].tolist(), GREY, thin),
+        "on a cycle": (ends[plain & cyclic].tolist(), SKY, thin),
+        "strongest cycle": (links, RED, 2.4),
     }
     keys = {name: _bows(ax, *kind) for name, kind in kinds.items() if kind[0]}
     ax.scatter(np.zeros(n), np.arange(n), s=min(30, 1500 / n), color=INK, linewidths=0, zorder=3)
@@ -77,8 +82,12 @@ def majority_graph(
     if keys:
         below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.06), "columnspacing": 1}
         legend(ax, list(keys.values()), list(keys), ncols=3, **below)
-    largest = "; the largest are drawn" * (not drawn.all())
-    title(ax, f"{some(len(upset), 'win')}, {some(upset.sum(), 'upset')}{largest}")
+    part = f"; {drawn.sum()} are drawn" * (not drawn.all())
+    text = f"{some(len(upset), 'win')}, {some(upset.sum(), 'upset')}{part}"
+    if ring and len(ax.get_yticks()) < n:
+        named = " > ".join(label(order[k], 12) for k in ring[:3])
+        text += f"\nStrongest cycle: {named}{' > ...' * (len(ring) > 3)}"
+    title(ax, text)
     return ax
 
 

@@ -15,7 +15,6 @@ from rankagg.plot.canvas import (
     FONT,
     GREY,
     INK,
-    LINE,
     axes,
     name_rows,
     positions,
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_ITEMS = 1000
+MAX_UNSORTED = 30
 
 
 def head_to_head(
@@ -60,6 +60,9 @@ def head_to_head(
 def tau_matrix(table: Any, g: Any = None, *, ax: "Axes | None" = None, **options: Any) -> "Axes":
     """tau for every two columns: blue where they agree, and red where they are opposed.
 
+    From 31 to 1,000 columns are sorted so that those alike are together, by their angle in the
+    plane of the first two eigenvectors.
+
     Args:
         table: An Overview, or a table as for `rankagg.tau_matrix`.
         g: The g function. For an Overview, the name of one of its own; by default the last.
@@ -73,7 +76,12 @@ def tau_matrix(table: Any, g: Any = None, *, ax: "Axes | None" = None, **options
         taus = correlation.tau_matrix(table, g, **options)
         names = _column_names(table, taus)
         g = g and as_g(g).name
-    ax = _heat_map(ax, np.array(taus, dtype=float), names, (-1, 0, 1), "{:z.2f}".format)
+    taus = np.array(taus, dtype=float)
+    if MAX_UNSORTED < len(taus) <= MAX_ITEMS:
+        second, first = np.linalg.eigh(np.nan_to_num(taus))[1].T[-2:]
+        order = np.argsort(np.arctan2(second, first * np.copysign(1, first.sum())))
+        taus, names = taus[np.ix_(order, order)], [names[k] for k in order.tolist()]
+    ax = _heat_map(ax, taus, names, (-1, 0, 1), "{:z.2f}".format)
     title(ax, f"tau with g={g}" if g else "tau")
     return ax
 
@@ -82,7 +90,7 @@ def _column_names(table: Any, taus: Any) -> list[Any]:
     if hasattr(taus, "columns"):
         return list(getattr(taus, "column_names", taus.columns))
     names = table if hasattr(table, "keys") else getattr(table, "voters", None)
-    return list(names or [""] * len(taus))
+    return list(names or (f"column {k + 1}" for k in range(len(taus))))
 
 
 def _heat_map(
@@ -103,7 +111,7 @@ def _heat_map(
     bar.ax.set_yticklabels(map(show, scale), fontsize=FONT)
     name_rows(ax, names)
     width = 0.8 * size(ax)[0]  # The names will take some of it.
-    columns = spaced(n, width / (LINE * 0.6 * (len(str(n)) + 1)))
+    columns = spaced(n, width / (0.65 * FONT * (len(str(n)) + 0.5)))
     ax.set_xticks(columns, [str(k + 1) for k in columns])
     if width / n > 2.6 * FONT:
         for i, j in np.argwhere(np.isfinite(values) & ~np.eye(n, dtype=bool)):

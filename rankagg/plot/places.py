@@ -1,11 +1,12 @@
 """Where items are placed: by each voter, and at best and at worst."""
 
 from collections.abc import Mapping
+from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rankagg.arrays import Floats
+from rankagg.arrays import Floats, Ints
 from rankagg.errors import InputError
 from rankagg.findings.words import some
 from rankagg.plot.canvas import (
@@ -28,12 +29,12 @@ from rankagg.profile import Profile, as_profile
 from rankagg.ranking import Ranking
 from rankagg.result import Consensus
 from rankagg.robustness import Bootstrap, Robustness
+from rankagg.summary import FEW_BALLOTS
 from rankagg.tabular import Item
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MAX_BALLOTS = 10
 MAX_LINES = 12
 LEADERS = 7
 """How many items a bump chart follows when there are more than `MAX_LINES`."""
@@ -44,8 +45,8 @@ def bump(
 ) -> "Axes":
     """Each item's place in the consensus, followed across the ballots.
 
-    Of many ballots the weightiest are shown. Of many items the leaders are, and places below theirs
-    are on a log scale.
+    Of many ballots the weightiest are shown, with those nearest to the consensus first. Of many
+    items the leaders are shown, and places below theirs are on a log scale.
 
     Args:
         profile: A Profile, or a list of orders.
@@ -54,10 +55,13 @@ def bump(
     """
     profile = as_profile(profile)
     ranking = ranking_of(profile, consensus)
-    ax, n = axes(ax), len(ranking)
+    ax, n, ranks = axes(ax), len(ranking), ranking.ranks
     shown = positions(profile, ranking)[: n if n <= MAX_LINES else LEADERS]
-    ballots = np.argsort(-profile.weights, kind="stable")[:MAX_BALLOTS].tolist()
+    ballots = np.argsort(-profile.weights, kind="stable")[:FEW_BALLOTS]
     places = np.array([_places_on(profile, ballot)[shown] for ballot in ballots])
+    strays = np.abs(np.nan_to_num(places, nan=n + 1) - np.arange(1, len(shown) + 1)).sum(axis=1)
+    nearest = np.lexsort((*places.T, strays))
+    ballots, places = ballots[nearest], places[nearest]
     ticks = {float(k): str(k) for k in range(1, len(shown) + 1)}
     if len(shown) < n:
         ax.set_yscale("symlog", linthresh=LEADERS, linscale=max(0.8, np.log10(n / LEADERS)))
@@ -66,7 +70,11 @@ def bump(
         places[unlisted] = bottom = n + 1 if len(shown) == n else n * (n / LEADERS) ** 0.2 + 1
         ticks[bottom] = "unlisted"
     for row, (item, column, style) in enumerate(zip(ranking, places.T, styles(), strict=False)):
-        level = ranking.ranks[item]  # Tied items meet just after their names.
+        at: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
+        ax.annotate(
+            label(item), (0, row + 1), (-3, 0), ha="right", va="center", size=FONT, **at, **AS_TEXT
+        )
+        level = ranks[item]  # Tied items meet just after their names.
         ax.plot([0, 0.3], [row + 1, level], color=style["color"], zorder=3 - row / n)
         path = [0.3, *range(1, len(ballots) + 1)], [level, *column]
         ax.plot(*path, markersize=5, zorder=3 - row / n, **style)
@@ -76,13 +84,8 @@ def bump(
     ax.invert_yaxis()
     ax.set_xlim(0, len(ballots) + 0.3)
     ax.spines[["left", "right"]].set_visible(False)
-    names = ax.secondary_yaxis("left")
-    names.set_yticks(range(1, len(shown) + 1), map(label, ranking.order[: len(shown)]), **AS_TEXT)
-    names.spines["left"].set_visible(False)
-    names.tick_params(length=0, labelsize=FONT)
-    names.minorticks_off()
     ax.set_xticks([0.3, *range(1, len(ballots) + 1)])
-    ax.set_xticklabels(["consensus", *(_ballot_name(profile, ballot) for ballot in ballots)])
+    ax.set_xticklabels(["consensus", *_ballot_names(profile, ballots)])
     for text in ax.get_xticklabels():
         text.set(rotation=35, ha="right", rotation_mode="anchor", **AS_TEXT)
     who = f"The first {len(shown)} of {n:,}" if len(shown) < n else "Places"
@@ -145,7 +148,9 @@ def _places_on(profile: Profile, ballot: int) -> Floats:
     return places
 
 
-def _ballot_name(profile: Profile, ballot: int) -> str:
+def _ballot_names(profile: Profile, ballots: Ints) -> list[str]:
     if profile.voters is not None:
-        return label(profile.voters[ballot], 16)
-    return some(profile.weights[ballot], "voter")
+        return [label(profile.voters[ballot], 16) for ballot in ballots.tolist()]
+    if (profile.weights == 1).all():
+        return [f"ballot {letter}" for letter in ascii_uppercase[: len(ballots)]]
+    return [some(weight, "voter") for weight in profile.weights[ballots]]

@@ -13,7 +13,6 @@ from rankagg.findings import html
 from rankagg.findings.blocks import Block, Picture, Verdict
 from rankagg.findings.dispatch import describe
 from rankagg.findings.source import accounting_lines, how_read
-from rankagg.findings.summary import unlisted_items
 from rankagg.findings.words import inert
 from rankagg.io.files import PathLike, check_output, write_text
 from rankagg.plot import catalogue
@@ -63,7 +62,7 @@ def render(
         notes: More to say on how the data was read.
         command: The command that made the result.
         name_voters: Show the names that the result has for voters, and each voter's agreement.
-            Otherwise the page says nothing of any one voter.
+            Otherwise the page has neither.
     """
     jinja2 = import_extra("jinja2", "plot")
     if not name_voters and getattr(result, "robustness", None):
@@ -74,7 +73,7 @@ def render(
     verdicts = [block for block in blocks if isinstance(block, Verdict)]
     source = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     return jinja2.Template(source, autoescape=True, trim_blocks=True).render(
-        verdicts=[inert(verdict.text) for verdict in verdicts] or ["Findings"],
+        verdicts=[inert(verdict.text).removesuffix(".") for verdict in verdicts] or ["Findings"],
         parts=[_part(block, drawings) for block in blocks if not isinstance(block, Verdict)],
         reading=[inert(line) for line in (*_reading(result), *notes)],
         command=command and inert(command),
@@ -98,5 +97,5 @@ def _reading(result: Any) -> list[str]:
     if path := result.data.source.get("file"):
         lines = [line.replace(path, PurePath(path).name) for line in lines]
     if isinstance(result, Summary):
-        lines += [*accounting_lines(result.data.source), *unlisted_items(result)]
+        lines += accounting_lines(result.data.source)
     return lines

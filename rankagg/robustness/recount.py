@@ -9,6 +9,7 @@ from rankagg.pairwise import Pairwise
 from rankagg.profile import Profile
 from rankagg.registry import RULES, fill_seats, options_of, rule_name
 from rankagg.result import Consensus
+from rankagg.solver import Budget
 from rankagg.tabular import Item
 
 
@@ -55,6 +56,12 @@ class Recount:
         if isinstance(data, Pairwise) and data.matches is None:  # It is tallied already.
             options = {name: options[name] for name in options.keys() - {"g", "missing"}}
         return fill_seats(data, self.rule, **options)
+
+    def budget(self) -> Budget:
+        """The time for a series of recounts. A watcher hears of it as a cost and bound of 0."""
+        budget = Budget(self.time_limit)
+        budget.report(0, 0)
+        return budget
 
     def _constraints_on(self, items: Sequence[Item]) -> dict[str, Any]:
         """Kemeny's constraints on those who still stand. Pinned places close up."""

@@ -10,7 +10,6 @@ import numpy as np
 from rankagg.arrays import Floats, is_whole
 from rankagg.display import Columns, Displayed
 from rankagg.errors import InputError
-from rankagg.jit import clock
 from rankagg.pairwise import Pairwise
 from rankagg.profile import Profile, as_profile
 from rankagg.registry import options_of
@@ -77,12 +76,12 @@ def resample(recount: Recount, samples: int, level: float = 0.95, rng: Any = 0) 
         raise InputError("samples must be a whole number above 0, and level between 0 and 1")
     items, rng = recount.data.items, np.random.default_rng(rng)
     wins, spans, unproved = dict.fromkeys(recount.first.ranking.order, 0.0), [], 0
-    deadline = clock() + recount.time_limit
+    budget = recount.budget()
     for sample in islice(_electorates(recount, rng), samples):
         order = recount.tie_break
         if order is None and "tie_break" in options_of(recount.rule):
             order = draw_order(items, rng)  # Far quicker than following every tie.
-        result = recount(sample, order, min(recount.time_limit / 50, deadline - clock()))
+        result = recount(sample, order, min(recount.time_limit / 50, budget.remaining))
         winners = result.winners
         tied = set(result.working.get("tied") or winners)
         for item in winners:
@@ -90,7 +89,7 @@ def resample(recount: Recount, samples: int, level: float = 0.95, rng: Any = 0) 
         sizes = np.bincount(levels := result.ranking.levels)
         spans.append([(sizes.cumsum() - sizes + 1)[levels], sizes.cumsum()[levels]])
         unproved += not is_decided(result)
-        if clock() >= deadline:
+        if not budget.goes_on():
             break
     ordered, tail = np.sort(spans, axis=0), int(len(spans) * (1 - level) / 2 + 1e-9)
     best, worst = ordered[tail, 0].tolist(), ordered[-1 - tail, 1].tolist()

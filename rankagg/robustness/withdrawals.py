@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from rankagg.jit import clock
 from rankagg.pairs import Pairs
 from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import Profile
@@ -46,11 +45,12 @@ def withdraw_each(recount: Recount) -> Spoilers:
         data = as_pairwise(data, options.get("g", "sign"), options.get("missing"))
     losers = [item for item in recount.first.ranking.order if item not in winners]
     found: dict[Item, list[Item]] = {}
-    deadline = clock() + recount.time_limit
+    budget = recount.budget()
     for k, loser in enumerate(losers):
         order = recount.tie_break and [item for item in recount.tie_break if item != loser]
-        left = deadline - clock()
-        result = recount(_without(data, loser), order, left) if left > 0 else None
+        result = (
+            recount(_without(data, loser), order, budget.remaining) if budget.goes_on() else None
+        )
         if result is None or not is_decided(result):
             return Spoilers(found, losers[k:])
         if set(result.winners) != winners:
