@@ -5,7 +5,7 @@ It prints the table in docs/fusion.md, or its rows that hold one of the words.
 
 import sys
 
-from harness import DATA, header, row
+from harness import DATA, header, row, versions
 
 import rankagg as ra
 from rankagg.io.evaluation import Evaluation, Judge
@@ -26,7 +26,8 @@ COLLECTIONS = {
         ("AP(rel=2)", "nDCG@10"),
     ),
 }
-SECONDS = 1
+SECONDS = 0.25
+"""Kemeny's budget for each query."""
 
 ROWS = [
     *({"rule": rule} for rule in ("rrf", "isr", "rbc", "borda", "median-rank")),
@@ -88,4 +89,5 @@ def main(words):
 
 
 if __name__ == "__main__":
+    versions("rankagg", "ir-measures")
     main(sys.argv[1:])

@@ -92,6 +92,7 @@ def test_an_interrupt_ends_searches_that_have_no_limit():
         CLEAN.rstrip().replace(" ", "\t").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.replace("\n", "\r").encode(),
+        CLEAN.replace(" ", "\t\t").replace("\n", "\t\n\t\n\t").encode(),
         ("  " + CLEAN.replace(" ", "  \t ").replace("\n", " \n\n \t\n  ")).encode(),
         ("# a long comment, of more words than a line has fields\n#\n" + CLEAN).encode(),
         ("qid Q0 docno rank Score tag\n" + CLEAN).encode(),
@@ -120,6 +121,21 @@ def test_a_malformed_line_is_named(tmp_path, line, message, small_blocks):
     (tmp_path / "bad.run").write_text(f"\n{CLEAN}\n# note\n{line}\n{CLEAN}", encoding="utf-8")
     with pytest.raises(ra.InputError, match=f"bad.run, line 7: {message}"):
         read_run(tmp_path / "bad.run")
+
+
+def test_oversized_lines_and_parquet_files_are_refused(tmp_path, small_blocks, monkeypatch):
+    (tmp_path / "long.run").write_text(f"{CLEAN}{' ' * 200_000}x", encoding="utf-8")
+    with pytest.raises(ra.TooLargeError, match=r"long\.run, line 4: it is longer"):
+        read_run(tmp_path / "long.run")
+    monkeypatch.setattr("rankagg.io.runs.reading.MAX_ROWS", 2)
+    ra.fuse_runs([HITS]).write(tmp_path / "tall.parquet")
+    with pytest.raises(ra.TooLargeError, match=r"tall\.parquet: its 3 rows"):
+        read_run(tmp_path / "tall.parquet")
+
+
+def test_a_run_shows_as_a_table_whose_ids_stay_text():
+    page = read_run({"q": {"<b>": 1}}, "<i>")._repr_html_()
+    assert "&lt;b&gt;" in page and "&lt;i&gt;" in page and "<i>" not in page
 
 
 def test_frames():

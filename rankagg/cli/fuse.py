@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rankagg.cli.options import g_option, given, json_option
-from rankagg.cli.terminal import heading, names, note, say, show_json, show_table
+from rankagg.cli.terminal import heading, note, say, show_json, show_table
 from rankagg.errors import InputError
+from rankagg.findings.words import names
+from rankagg.fusion import fuse
 from rankagg.io.files import check_output
 from rankagg.rules.norms import NORMS
 
@@ -91,6 +93,7 @@ def command(
     """Fuse search runs: TREC files (gzip too), ranx-style JSON or Parquet."""
     from rankagg.io import evaluation, tuning
     from rankagg.io.runs import fuse_runs, read_runs
+    from rankagg.io.runs.trec import check_tag
 
     if not qrels and (tune or measures):
         raise click.UsageError("--tune and --measure need --qrels")
@@ -98,6 +101,8 @@ def command(
         raise click.UsageError("name a file to write with -o, or judgments with --qrels")
     check_output(output, (), [*runs, qrels] if qrels else runs)
     higher, settings = _directions(runs, distances), given(**options)
+    check_tag(tag)
+    fuse([{"hit": 1}] * len(runs), **settings)  # A wrong setting shows before any file is read.
     measures = measures or evaluation.MEASURES
     scored = tuned = None
     with _progress() as progress:

@@ -1,5 +1,6 @@
 """One system's hits for many queries."""
 
+import html
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -100,6 +101,10 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.name}: {len(self.queries):,} queries, {len(self.docs):,} hits>"
+
+    def _repr_html_(self) -> str:
+        first = next(self.parts(), self).to_frame().head(10)
+        return f"<p>{html.escape(repr(self)[1:-1])}</p>{first._repr_html_()}"
 
 
 def offsets_of(lengths: Ints) -> Ints:

@@ -235,9 +235,11 @@ def _noise_columns(option: Names, sides: list[_Side], files: int) -> list[str | 
 
 
 def _short(paths: Sequence[PathLike]) -> list[str]:
-    """The files' names without folder and suffix, if those differ."""
+    """The files' names without suffix, and with their own folder if that is needed."""
     stems = [Path(os.fspath(path).removesuffix(".gz")).stem for path in paths]
-    return stems if len(set(stems)) == len(set(paths)) else [str(path) for path in paths]
+    if len(set(stems)) == len(set(paths)):
+        return stems
+    return ["/".join(Path(path).absolute().parts[-2:]) for path in paths]
 
 
 def _join(sides: list[_Side], trust_names: bool) -> list[str]:

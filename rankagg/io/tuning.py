@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from rankagg.fusion.batch import Progress, answers, blocks
 from rankagg.fusion.recipe import Recipe
 from rankagg.io.evaluation import MEASURES, Evaluation, Judge
 from rankagg.io.runs import read_runs
+from rankagg.registry import options_of
 from rankagg.result import plain
 
 CANDIDATES: tuple[Mapping[str, Any], ...] = (
@@ -84,7 +85,7 @@ def tune(
     weightings = _weightings(len(runs), trials, rng)
     candidates: list[dict[str, Any]] = []
     for weights in weightings:
-        for rule in ({},) if "rule" in settings else CANDIDATES:
+        for rule in _rules(settings):
             if (candidate := {**rule, "weights": weights, **settings}) not in candidates:
                 candidates.append(candidate)
 
@@ -103,6 +104,14 @@ def tune(
         Evaluation.of(judge, runs, held_out),
         len(candidates),
     )
+
+
+def _rules(settings: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
+    """The candidates that take every option given: `k` leaves only RRF."""
+    if "rule" in settings:
+        return [{}]
+    options = settings.keys() - {field.name for field in fields(Recipe)}
+    return [each for each in CANDIDATES if options <= set(options_of(each["rule"]))] or CANDIDATES
 
 
 def _weightings(runs: int, trials: int, rng: np.random.Generator) -> list[list[float]]:

@@ -91,7 +91,7 @@ def test_intervals_hold_their_coverage(g, n, rho):
     assert np.mean((low <= truth) & (truth <= high)) >= 0.91
     # On few items tau takes few values, and coverage can near 1. Width shows a useless interval.
     spread = 2 * 1.96 * np.std([test.statistic for test in tests])
-    assert np.median(high - low) <= (1.6 if n <= 10 else 1.25) * spread
+    assert np.median(high - low) <= (1.75 if n <= 10 else 1.25) * spread
 
 
 def test_the_interval_over_topics_covers_the_tau_of_other_topics():

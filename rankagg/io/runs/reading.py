@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rankagg.errors import InputError
+from rankagg.errors import InputError, TooLargeError
 from rankagg.fusion.batch import Progress
 from rankagg.fusion.hits import read_hits
 from rankagg.fusion.recipe import directions
@@ -33,6 +33,9 @@ SUFFIXES = (".run", ".trec", ".txt", ".res", ".tsv", ".json", ".parquet")
 """These are left off a run's name."""
 
 FILES_AT_ONCE = 2
+
+MAX_ROWS = 50_000_000
+"""The most rows of a Parquet file, whose size says little about them."""
 
 
 def read_runs(
@@ -152,7 +155,11 @@ def _from_nested(queries: Iterable[tuple[Any, Any]], name: str, where: PathLike)
 
 def _parquet(path: PathLike) -> pl.DataFrame:
     try:
-        return pl.read_parquet(read_bytes(path))
+        rows = pl.scan_parquet(read_bytes(path))
+        if (count := rows.select(pl.len()).collect().item()) > MAX_ROWS:
+            raise TooLargeError(f"{path}: its {count:,} rows are past the limit of {MAX_ROWS:,}")
+        wanted = {name for names in COLUMNS.values() for name in names}
+        return rows.select(c for c in rows.collect_schema() if c.lower() in wanted).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{path}: this is not Parquet ({error})") from None
 

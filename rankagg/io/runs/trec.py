@@ -7,20 +7,22 @@ from typing import IO, TypeAlias
 import numpy as np
 import polars as pl
 
-from rankagg.errors import InputError
+from rankagg.errors import InputError, TooLargeError
 from rankagg.fusion.run import Run
 from rankagg.io.files import PathLike, read_text
 
 CHARACTERS = 1 << 24
 """About how much text is parsed at once."""
 
+MAX_LINE = 100_000
+"""A line with more characters than this need not be read."""
 
 Layout: TypeAlias = tuple[str, ...]
 """A line's fields. `query`, `doc` and `score` are read."""
 
 RUN = [("query", "Q0", "doc", "rank", "score", "tag")]
 QRELS = [("query", "0", "doc", "score"), ("query", "doc", "score")]
-FIRST_LINE = re.compile(r"^[ \t]*[^\s#].*", re.MULTILINE)
+FIRST_LINE = re.compile(r"^[ \t]*[^\s#].{0,1000}", re.MULTILINE)
 HEADINGS = ("score", "sim", "similarity", "relevance", "rel", "label")
 
 
@@ -37,6 +39,9 @@ def read_lines(path: PathLike, layouts: Sequence[Layout]) -> pl.DataFrame:
     layout = next((each for each in layouts if len(each) == len(first[0].split())), layouts[0])
     frames, lines_before = [], 0
     for piece in _pieces(text):
+        if len(piece) > CHARACTERS + MAX_LINE:
+            line = lines_before + piece.count("\n", 0, CHARACTERS) + 1
+            raise TooLargeError(f"{path}, line {line}: it is longer than {MAX_LINE:,} characters")
         rows = _parsed(piece, layout)
         fine = rows["whole"] & rows["score"].is_finite().fill_null(False)
         fine &= ~rows["query"].str.starts_with("#").fill_null(True)
@@ -53,22 +58,24 @@ def read_lines(path: PathLike, layouts: Sequence[Layout]) -> pl.DataFrame:
 def _pieces(text: str) -> Iterator[str]:
     start = 0
     while start < len(text):
-        end = text.find("\n", start + CHARACTERS) + 1 or len(text)
+        reach = start + CHARACTERS + MAX_LINE
+        end = text.find("\n", start + CHARACTERS, reach) + 1 or reach + 1
         yield text[start:end]
         start = end
 
 
 def _parsed(text: str, layout: Layout) -> pl.DataFrame:
     """A row for each line, even an empty one. It is `whole` if it has the right fields."""
-    header = " ".join([*layout, "surplus\n"])
-    data = (header + text).encode(errors="replace").replace(b"\t", b" ")
+    gap, text = (" ", text.replace("\t", " ")) if " " in text else ("\t", text)
+    data = (gap.join([*layout, "surplus\n"]) + text).encode(errors="replace")
     blank = np.frombuffer(data, np.uint8) <= ord(" ")
     if (blank[1:] & blank[:-1]).any():  # Far quicker than the searches that it spares.
-        while b"  " in data:
-            data = data.replace(b"  ", b" ")
-        data = data.replace(b"\n ", b"\n")
+        one = gap.encode()
+        while one * 2 in data:
+            data = data.replace(one * 2, one)
+        data = data.replace(b"\n" + one, b"\n")
     rows = pl.scan_csv(
-        data, separator=" ", quote_char=None, infer_schema=False, truncate_ragged_lines=True
+        data, separator=gap, quote_char=None, infer_schema=False, truncate_ragged_lines=True
     )
     return rows.select(
         "query",
@@ -92,13 +99,19 @@ def _problem(line: str, whole: bool, layout: Layout) -> str | None:
     )
 
 
+def check_tag(tag: str) -> None:
+    """Refuse a tag that is not one field."""
+    if tag.split() != [tag]:
+        raise InputError(f"the tag {tag!r} would break a TREC line: make it one word")
+
+
 def write_lines(file: IO[bytes], run: Run, tag: str) -> None:
     """Write a fused run as text, on which trec_eval sees the run's own order."""
+    check_tag(tag)
     frame = run.for_trec_eval().to_frame()
     for what, ids, pattern in (
         ("query", pl.Series(run.queries), r"\s|^$|^#"),
         ("doc", run.docs, r"\s|^$"),
-        ("tag", pl.Series([tag]), r"\s|^$"),
     ):
         if len(unfit := ids.filter(ids.str.contains(pattern))):
             raise InputError(
