@@ -3,12 +3,14 @@
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from harness import DATA, best_time, duration, header, row, run_process, run_sections, versions
 from preflibtools.instances import OrdinalInstance
+from preflibtools.properties import pairwise_scores
 
 import rankagg as ra
 
@@ -23,11 +25,19 @@ PREFLIB = {
 
 
 def beside_preflibtools():
-    header("PrefLib file", "rankagg", "preflibtools", "ratio")
-    for name, file in PREFLIB.items():
+    """preflibtools splits the lines; rankagg also checks each ballot and accounts for it."""
+    header("PrefLib file", "job", "rankagg", "preflibtools", "ratio")
+    jobs = {
+        "read": (ra.read, OrdinalInstance),
+        "read, and count each pair": (
+            lambda path: ra.Pairwise.from_profile(ra.read(path)),
+            lambda path: pairwise_scores(OrdinalInstance(path)),
+        ),
+    }
+    for (name, file), (job, readers) in product(PREFLIB.items(), jobs.items()):
         path = str(DATA / "preflib" / file)
-        ours, theirs = (best_time(partial(read, path)) for read in (ra.read, OrdinalInstance))
-        row(name, duration(ours), duration(theirs), f"{theirs / ours:.1f}x")
+        ours, theirs = (best_time(partial(read, path)) for read in readers)
+        row(name, job, duration(ours), duration(theirs), f"{theirs / ours:.1f}x")
 
 
 def tables(rng):
@@ -52,17 +62,25 @@ def tables(rng):
     yield "orders of 6 in one cell", {"order": list(map(" > ".join, names[shuffled(6).T].tolist()))}
 
 
+def write_tables(folder):
+    for name, columns in tables(np.random.default_rng(0)):
+        pl.DataFrame(columns).write_csv(Path(folder, f"{name}.csv"))
+
+
 def million_rows():
     header("a million rows, whole process", "file", "time", "peak memory")
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.csv")
-        for name, columns in tables(np.random.default_rng(0)):
-            pl.DataFrame(columns).write_csv(path)
+        run_process(sys.executable, __file__, "--write", folder)
+        for path in sorted(Path(folder).iterdir()):
             code = "import sys, rankagg; rankagg.read(sys.argv[1])"
             seconds, peak = min(run_process(sys.executable, "-c", code, path) for _ in range(2))
-            row(name, f"{path.stat().st_size / 1e6:.0f} MB", duration(seconds), f"{peak:.0f} MB")
+            size = f"{path.stat().st_size / 1e6:.0f} MB"
+            row(path.stem, size, duration(seconds), f"{peak:.0f} MB")
 
 
 if __name__ == "__main__":
-    versions("rankagg", "preflibtools", "polars")
-    run_sections(beside_preflibtools, million_rows)
+    if sys.argv[1:2] == ["--write"]:
+        write_tables(sys.argv[2])
+    else:
+        versions("rankagg", "preflibtools", "polars")
+        run_sections(million_rows, beside_preflibtools)  # A child inherits its parent's peak.

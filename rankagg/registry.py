@@ -1,10 +1,10 @@
 """Every rule by name, with the axioms that it meets."""
 
 import inspect
-import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,7 +106,8 @@ def rule_name(name: str) -> str:
 @cache
 def find_rule(name: str) -> Callable[..., Consensus]:
     """The function behind a rule's name."""
-    return pkgutil.resolve_name(f"rankagg.rules.{RULES[rule_name(name)].place}")
+    module, function = RULES[rule_name(name)].place.split(":")
+    return getattr(import_module(f"rankagg.rules.{module}"), function)
 
 
 @cache

@@ -146,3 +146,20 @@ def test_strengths_plug_into_tau():
         ra.bradley_terry(ra.Pairwise.from_matches(play(rng, np.arange(6.0), 900))) for _ in "ab"
     )
     assert ra.tau(a.scores, b.scores, x_err=a.errors, y_err=b.errors) == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("split", [False, True])
+def test_a_large_round_robin_meets_the_likelihood_equations_or_says_why_not(split):
+    rng = np.random.default_rng(0)
+    wins = rng.integers(1, 9, (40, 40)) * (1 - np.eye(40))
+    wins[3:, :3] *= not split
+    drawn = [{0, k} for k in range(1, 3)]
+    records = [(i, j, w) for (i, j), w in np.ndenumerate(wins) if w]
+    fit = ra.bradley_terry(ra.Pairwise.from_matches(records + drawn, items=range(40)))
+    if split:
+        assert fit.working["unbeaten"] == [0, 1, 2]
+        return
+    wins[0, 1:3] += 0.5
+    wins[1:3, 0] += 0.5
+    chances = 1 / (1 + np.exp(fit.points - fit.points[:, None]))
+    assert ((wins + wins.T) * chances).sum(axis=1) == pytest.approx(wins.sum(axis=1), rel=1e-10)

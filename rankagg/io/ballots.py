@@ -3,14 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
 
 from rankagg.arrays import Bools, Floats, Ints
 from rankagg.errors import InputError
-from rankagg.io.lookalikes import doubtful_names
 from rankagg.io.names import quoted
 from rankagg.io.settings import Settings
 from rankagg.profile import Kind, Profile
@@ -179,14 +178,16 @@ class _Audit:
         """Also strikes withdrawn items, as both renumber the items."""
         marks, policy = self.marks, self.settings.write_ins
         items = list(marks.items)
-        written = [k for k, name in enumerate(items) if WRITE_IN.match(name)]
+        written = list(compress(count(), map(WRITE_IN.match, items)))
+        is_written = np.zeros(len(items) + 1, dtype=bool)
+        is_written[written] = True
         if written:
-            self.record("write_ins", self.holding(marks.ballot[np.isin(marks.item, written)]))
+            self.record("write_ins", self.holding(marks.ballot[is_written[marks.item]]))
         if policy == "merge" and len(written) > 1:
             if marks.kind == "ratings":
                 raise InputError("ratings of write-ins cannot be merged: use --write-ins drop")
             items[written[0]] = "Write-in"
-            item = np.where(np.isin(marks.item, written), written.pop(0), marks.item)
+            item = np.where(is_written[marks.item], written.pop(0), marks.item)
             marks = replace(marks, item=item)
         elif policy != "drop":
             written = []
@@ -266,5 +267,9 @@ class _Audit:
             stored = np.arange(len(lengths)) if profile.ballot_of is None else profile.ballot_of
             ballot_of = stored[(np.cumsum(counted) - 1)[self.owners[counted[self.owners]]]]
             profile = replace(profile, ballot_of=ballot_of)
-        notes = [*marks.about.get("notes", ()), *(doubtful_names(profile) if marks.spelled else ())]
+        notes = list(marks.about.get("notes", ()))
+        if marks.spelled:
+            from rankagg.io.lookalikes import doubtful_names
+
+            notes += doubtful_names(profile)
         return replace(profile, source={**marks.about, "notes": notes, "accounting": accounting})

@@ -3,7 +3,6 @@
 import gzip
 import json
 import os
-import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -91,7 +90,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     try:
         draft.touch(exist_ok=False)
         if target.exists():
-            shutil.copymode(target, draft)
+            draft.chmod(target.stat().st_mode)
         yield draft
         draft.replace(target)
     except OSError as error:

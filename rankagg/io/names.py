@@ -103,7 +103,8 @@ def apart(names: Iterable[str]) -> list[str]:
     ['Write-in #1', 'Ann', 'Write-in #3']
     """
     found = list(names)
-    while len(uses := Counter(found)) < len(found):
+    while len(set(found)) < len(found):
+        uses = Counter(found)
         found = [f"{name} #{k}" if uses[name] > 1 else name for k, name in enumerate(found, 1)]
     return found
 

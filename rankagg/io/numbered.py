@@ -56,13 +56,19 @@ def numbered_marks(
         opens = (tokens == _OPEN) | (named & (inside == 0))
     place = np.cumsum(opens)
     ballot, number = np.cumsum(ends)[named], tokens[named]
-    declared = np.array([*sorted(names), np.iinfo(np.int64).max])
-    item = np.searchsorted(declared, number)
+    numbers = sorted(names)
+    declared = np.array([*numbers, 2**63 - 1])
+    if numbers and numbers[-1] - numbers[0] < len(
+        numbers
+    ):  # They count up, as they nearly always do.
+        item = np.clip(number - declared[0], 0, len(numbers))
+    else:
+        item = np.searchsorted(declared, number)
     if (unknown := declared[item] != number).any():
         k = unknown.argmax()
         raise InputError(f"line {lines[ballot[k]]}: the file declares no item number {number[k]}")
     return Marks(
-        items=apart(map(names.__getitem__, sorted(names))),
+        items=apart(map(names.__getitem__, numbers)),
         ballot=ballot,
         item=item,
         value=(place[named] - np.append(0, place[ends])[ballot]).astype(float),

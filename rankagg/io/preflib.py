@@ -25,7 +25,7 @@ def parse(text: str) -> Marks:
     lines = numbered_lines(text)
     if lines and re.fullmatch(r"[0-9]{1,18},*", lines[0][1]):
         return _parse_legacy(lines)
-    header = "\n".join([line for _, line in lines if line[0] == "#"])
+    header = "\n".join(["", *[line for _, line in lines if line[0] == "#"]])
     names = _numbered(header, "ALTERNATIVE NAME")
     declared = _whole(header, "NUMBER ALTERNATIVES") or len(names)
     check_declared(declared, "NUMBER ALTERNATIVES")
@@ -129,12 +129,12 @@ def _parse_legacy(lines: list[tuple[int, str]]) -> Marks:
 
 
 def _field(header: str, key: str) -> str:
-    found = re.search(f"(?im)^# *{key} *:(.*)", header)
+    found = re.search(f"\n# *+(?i:{key}) *:(.*)", header)
     return found[1].strip() if found else ""
 
 
 def _numbered(header: str, key: str) -> dict[int, str]:
-    found = re.findall(rf"(?im)^# *{key} +([0-9]{{1,18}}) *:[ \t]*(.*)", header)
+    found = re.findall(rf"\n# *+(?i:{key}) ++([0-9]{{1,18}}+) *+:[ \t]*+(.*)", header)
     return {int(number): name or number for number, name in found}
 
 

@@ -103,7 +103,8 @@ def bradley_terry(
     if prior is not None and not 1e-6 <= prior <= 1e3:
         raise InputError("prior is a standard deviation, from 1e-6 to 1000; None chooses for you")
     working: dict[str, Any] = {}
-    unbeaten, winless = logistic.one_sided(tally)
+    strengths = None if prior else logistic.fit_round_robin(tally)
+    unbeaten, winless = logistic.one_sided(tally) if strengths is None else ([], [])
     if unbeaten or winless:
         prior = prior or PRIOR
         note = (
@@ -112,7 +113,7 @@ def bradley_terry(
         )
         working = {"unbeaten": unbeaten, "winless": winless, "note": note}
     ridge = prior**-2 if prior else 0.0
-    strengths = logistic.fit(tally, ridge)
+    strengths = logistic.fit(tally, ridge) if strengths is None else strengths
     options = {**tally.options, "prior": prior}
     result = Strengths.from_scores(
         "bradley-terry", tally.items, strengths, options, noise=hodge.ACCURACY, working=working

@@ -15,6 +15,9 @@ from rankagg.tournament.sets import component_numbers
 
 MAX_STEPS = 200
 
+ROUND_ROBIN_ITEMS = 30
+"""With fewer items, Newton's method is as quick."""
+
 
 def chances(leads: Floats) -> Floats:
     """The probability of a win for each lead in strength."""
@@ -37,6 +40,33 @@ def one_sided(tally: Pairwise) -> tuple[list[Item], list[Item]]:
     sizes = np.bincount(part)
     apart = (took != gave) & ((part != sizes.argmax()) | (sizes.max() == 1))
     return tally.labels(np.flatnonzero(apart & took)), tally.labels(np.flatnonzero(apart & gave))
+
+
+def fit_round_robin(tally: Pairwise) -> Floats | None:
+    """The most likely strengths of many items that all met, or None if they do not come quickly.
+
+    Newman's (2023) fixed-point iteration solves no linear system. Each step must halve the change,
+    which it does not where the likelihood has no maximum.
+    """
+    if len(tally.items) < ROUND_ROBIN_ITEMS or not tally.all_met:
+        return None
+    met, points = tally.met, tally.support
+    if np.count_nonzero(met > met.max() / 1e6) < met.size - len(met):
+        return None
+    if tally.evidence or tally.matches:  # These may hold draws.
+        points = (met + tally.margin) / 2
+    odds, ones, change = np.ones(len(met)), np.ones(len(met)), np.inf
+    shares = np.empty_like(met)
+    with np.errstate(all="ignore"):
+        while change > 1e-11:
+            np.divide(points, np.add(odds[:, None], odds, out=shares), out=shares)
+            better = (shares @ odds) / (ones @ shares)
+            step = np.log(better / odds)
+            odds, before, change = better, change, np.ptp(step)
+            if not change < before / 2:
+                return None
+    strengths = np.log(odds)
+    return np.round(strengths - strengths.mean(), 12) + 0.0
 
 
 def fit(tally: Pairwise, ridge: float) -> Floats:
