@@ -28,7 +28,8 @@ class Displayed(ABC):
     def _repr_html_(self) -> str:
         from rankagg.findings import dispatch, html
 
-        return html.render(dispatch.describe(self), "h4")
+        shown = html.render(dispatch.describe(self), "h4")
+        return f'<div class="tex2jax_ignore mathjax_ignore">{shown}</div>'  # $x$ stays text.
 
 
 def _of_one_type(values: Sequence[Any]) -> list[Any]:

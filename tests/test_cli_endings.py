@@ -36,7 +36,10 @@ def run(*arguments, setup="", **streams):
     ],
 )
 def test_names_are_spelled_out_and_never_obeyed(tmp_path, command):
-    rows = [[name, *((k + shift) % 5 + 0.5 for shift in (0, 2, 4))] for k, name in enumerate(NAMES)]
+    rows = [
+        [name, *((k + shift) % 5 * 11.3 + 40.1 for shift in (0, 2, 4))]
+        for k, name in enumerate(NAMES)
+    ]
     with (path := tmp_path / "\x1b[31m.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([["Entry", "Judge \x1b[5m 1", "Judge 2", "Judge 3"], *rows])
     result = run(command[0], path, "--columns", "*1,*2", *command[1:])

@@ -63,7 +63,7 @@ def test_names_stay_text(name):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("n", [2, 5, 500])
+@pytest.mark.parametrize("n", [2, 5, 24, 500])
 @pytest.mark.parametrize("name", NAMING)
 def test_labels_fit_and_do_not_collide(ax, name, n):
     assert drawing(name, [f"item number {k}" for k in range(n)])(ax=ax) is ax
@@ -162,6 +162,7 @@ def test_the_wrong_input_is_explained(ax):
         (["elect", EXAMPLES / "council.blt"], "Stages by stv"),
         (["compare", *BOARDS], "tau 0.64, 8 discordant pairs"),
         (["compare", EXAMPLES / "skating-marks.csv"], "tau with g=sign"),
+        (["compare", *BOARDS, "--picture", "bump"], "Places on 2 ballots"),
         (["cycles", LEAGUE], "14 wins, 1 upset"),
     ],
 )

@@ -46,7 +46,7 @@ _LEVEL = click.FloatRange(0, 1, min_open=True, max_open=True)
     "--z", type=float, help="Standard errors by which a pair really differs. [default: 1.96]"
 )
 @click.option("--top", type=int, help="How many pairs and items to list. [default: 10]")
-@output_options("ratings", "matrix", default="ratings for two sides, else matrix")
+@output_options("ratings", "bump", "matrix", default="ratings for two sides, else matrix")
 @table_options
 def command(
     files: tuple[str, ...],

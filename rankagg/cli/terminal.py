@@ -9,8 +9,6 @@ from rich.cells import cell_len
 
 from rankagg.findings.blocks import Block, Heading, Hint, Lines, Table, Verdict
 from rankagg.findings.words import inert
-from rankagg.findings.words import names as names
-from rankagg.findings.words import number as number
 from rankagg.result import plain
 
 

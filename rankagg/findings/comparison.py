@@ -25,6 +25,8 @@ def describe(result: Comparison) -> Blocks:
     for side, alone in (("A", result.only_x), ("B", result.only_y)):
         if alone:
             yield f"{len(alone):,} only in {side}: {names(alone, 5)}."
+    noisy = [name for name, side in (("A", result.x), ("B", result.y)) if side.errors is not None]
+    yield Gloss(f"Noise is known for {names(noisy) or 'neither side, so every gap counts'}.")
     yield from _pairs(result)
     yield Picture("ratings")
     yield from _agreement(result)

@@ -24,7 +24,7 @@ AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Text properties under which `$x$` is three characters."""
 
 FONT = 9
-LINE = 1.45 * FONT
+LINE = 1.15 * FONT
 """The points that a line of labels needs."""
 
 SEARCH_SECONDS = 2

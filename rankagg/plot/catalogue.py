@@ -20,6 +20,7 @@ from rankagg.plot.places import bump, rank_intervals
 from rankagg.profile import Profile
 from rankagg.ranking import Ranking
 from rankagg.result import Consensus
+from rankagg.rules.borda import borda
 from rankagg.summary import Summary
 from rankagg.tournament.summary import Structure
 
@@ -71,7 +72,7 @@ def drawings(result: Any, name_voters: bool = False) -> dict[str, Drawing]:
     """By name, each picture of a result as a function of `ax`. The most telling comes first."""
     match result:
         case Comparison():
-            return {"ratings": partial(ratings, result)}
+            return {"ratings": partial(ratings, result), "bump": partial(_bump_of_sides, result)}
         case Overview():
             return {"matrix": partial(tau_matrix, result)}
         case Structure(tally=tally, upsets=upsets, components=components):
@@ -106,6 +107,12 @@ def render(draw: Drawing, form: str, inches: tuple[float, float] = INCHES) -> by
         dpi = 100 if form == "svg" else 200
         figure.savefig(image := io.BytesIO(), format=form, dpi=dpi, metadata=_UNDATED.get(form))
     return image.getvalue()
+
+
+def _bump_of_sides(found: Comparison, ax: Any) -> Any:
+    ranks = {f"A: {found.names[0]}": found.x.ranks, f"B: {found.names[1]}": found.y.ranks}
+    sides = Profile.from_ranks(ranks, items=found.items)
+    return bump(sides, borda(sides), ax=ax)
 
 
 def _of_count(found: Summary | Election) -> dict[str, Drawing]:

@@ -74,10 +74,10 @@ def progress(result: Consensus, *, ax: "Axes | None" = None) -> "Axes":
     keys = ax.plot(seconds, cost, "o-", color=RED, markersize=9, **line)
     keys += ax.plot(seconds, bound, "s--", color=BLUE, markersize=5, **line)
     ax.fill_between(seconds, bound, cost, step="post", color=GREY, alpha=0.3, linewidth=0)
-    if (late := bound[seconds >= proof.seconds / 10]).size and cost[0] > late[0] > bound[0]:
-        spread = cost[0] - late[0]  # The first bounds can be so weak that they hide the rest.
-        ax.set_ylim(max(bound[0], late[0] - spread) - spread / 20, cost[0] + spread / 10)
-    ax.set(xlabel="seconds", ylabel="cost", xlim=(0, 1.05 * proof.seconds or 1))
+    late = int(np.searchsorted(seconds, seconds[0] + np.ptp(seconds) / 10, "right")) - 1
+    if (gap := cost[late] - bound[late]) > 0:  # The first steps are so large as to hide the rest.
+        ax.set_ylim(bound[late] - gap / 4, cost[late] + gap / 4)
+    ax.set(xlabel="seconds", ylabel="cost")
     ax.ticklabel_format(axis="y", style="plain", useOffset=False)
     ax.locator_params(axis="x", nbins=6)
     names = f"best found: {number(proof.cost)}", f"lower bound: {number(proof.lower_bound)}"

@@ -73,7 +73,7 @@ def render(
     verdicts = [block for block in blocks if isinstance(block, Verdict)]
     source = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     return jinja2.Template(source, autoescape=True, trim_blocks=True).render(
-        verdicts=[inert(verdict.text).removesuffix(".") for verdict in verdicts] or ["Findings"],
+        verdicts=[inert(verdict.text) for verdict in verdicts] or ["Findings"],
         parts=[_part(block, drawings) for block in blocks if not isinstance(block, Verdict)],
         reading=[inert(line) for line in (*_reading(result), *notes)],
         command=command and inert(command),
