@@ -36,13 +36,17 @@ ROWS = [
     {"rule": "copeland"},
     *(
         {"rule": rule, **reading}
-        for rule in ("mc1", "mc2", "mc3", "mc4", "footrule")
+        for rule in ("mc1", "mc2", "mc3", "mc4")
         for reading in ({}, {"missing": "bottom"})
     ),
+    {"rule": "footrule", "missing": "bottom"},
+    *({"rule": "kemeny", "g": g, "time_limit": SECONDS} for g in ("sign", "difference", "damped")),
     {"rule": "rrf", "local": True},
     {"rule": "rrf", "top_k": 1000},
     {"rule": "rrf", "top_k": 100},
-    *({"rule": "kemeny", "g": g, "time_limit": SECONDS} for g in ("sign", "difference", "damped")),
+    {"rule": "rrf", "depth": 100},
+    {"rule": "footrule", "depth": 100},
+    {"rule": "kemeny", "depth": 100, "time_limit": SECONDS},
 ]
 
 

@@ -127,6 +127,13 @@ def test_the_options_that_tuning_prints_give_its_run(cli, tmp_path):
     assert tuned.read_text() == again.read_text()
 
 
+def test_tuning_keeps_to_the_rules_that_take_an_option(cli):
+    report = json.loads(
+        cli("fuse", *RUNS[:2], "--qrels", QRELS, "--tune", "--k", 5, "--json").stdout
+    )
+    assert {(fold["rule"], fold["k"]) for fold in report["tuning"]["folds"]} == {("rrf", 5)}
+
+
 def test_the_command_counts_proofs_and_missing_queries(cli, tmp_path):
     (tmp_path / "few.run").write_text("101 Q0 a 1 1 x\n")
     notes = cli(
@@ -147,7 +154,8 @@ def test_the_command_counts_proofs_and_missing_queries(cli, tmp_path):
         (["-o", "out", "--weights", "1,2"], "one weight for each"),
         (["-o", "out", "--weights", "heavy"], "must be a number"),
         (["-o", "out", "--distances", "other"], "not one of the runs"),
-        (["-o", "out", "--g", "damped"], "no option 'g'"),
+        (["-o", "out", "absent.run", "--g", "damped"], "no option 'g'"),
+        (["-o", "out", "absent.run", "--tag", "my run"], "one word"),
         (["-o", "out", "--qrels", QRELS, "--measure", "best"], "measure"),
         (["--qrels", QRELS, "--tune", "--folds", 13], "folds"),
     ],

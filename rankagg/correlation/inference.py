@@ -226,11 +226,11 @@ def _permutation_tails(
         a, b = row_sums(x) / n, row_sums(y)
         parts = [b[batch] @ a for batch in _orders(n, draws, BLOCK // n, rng)]
     else:
-        a, b = x.evidence().ravel() / 2, y.evidence()
-        rows = (
-            b[batch[:, :, None], batch[:, None]] for batch in _orders(n, draws, BLOCK // n**2, rng)
-        )
-        parts = [shuffled.reshape(len(shuffled), -1) @ a for shuffled in rows]
+        a, b = x.evidence() / -2, y.evidence()
+        parts = [  # Permuting b's columns is unpermuting a's rows, and rows are quick to copy.
+            np.einsum("pji,pij->p", a[batch.argsort(axis=1)], b[batch])
+            for batch in _orders(n, draws, BLOCK // n**2, rng)
+        ]
     null: Floats = np.concatenate(parts if draws is None else [*parts, [sums.ab]])
     slack = 1e-12 * math.sqrt(sums.aa) * math.sqrt(sums.bb)
     return float(np.mean(null <= sums.ab + slack)), float(np.mean(null >= sums.ab - slack))

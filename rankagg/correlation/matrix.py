@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 
 from rankagg.arrays import Floats
 from rankagg.correlation.coefficients import check_bounded, coefficient, tau_of, warned
+from rankagg.correlation.gaps import difference_products, rank_products
 from rankagg.correlation.products import SMALL, inner_products
 from rankagg.correlation.scores import EXACT, Scores, aligned, in_step
 from rankagg.correlation.sides import Side
 from rankagg.correlation.sums import EXPAND_FROM, pair_sums, row_sums
 from rankagg.errors import InputError, TooLargeError, check_choice
-from rankagg.gfunctions import Difference, G, GLike, Sign, as_g
+from rankagg.gfunctions import Difference, G, GLike, Rank, Sign, as_g
 from rankagg.profile import Profile, as_profile
 from rankagg.tabular import distinct
 
@@ -61,21 +61,25 @@ def matrix_of(columns: list[Scores], g: G, variant: str = "b", losses: bool = Fa
     present = np.array([column.present for column in columns])
     (k, n), complete = present.shape, bool(present.all())
     prepared = [Side.of(c if complete else c.take(c.present), g, losses) for c in columns]
-    in_context = losses or g.reads_whole
-    if variant != "c" and n > 1 and (complete or not in_context):
-        for side in prepared if variant == "a" else ():
-            check_bounded(side)
-        if isinstance(g, Difference) and complete:
+    in_context, pending = losses or g.reads_whole, np.ones((k, k), dtype=bool)
+    taus = np.empty((k, k))
+    if isinstance(g, Difference) and variant == "b" and n > 1:
+        if complete:
             sums = np.array([row_sums(side) for side in prepared])
             return _cosines(products := sums @ sums.T, products.diagonal()[:, None])
+        with_gaps = rank_products if isinstance(g, Rank) else difference_products
+        products, squares = with_gaps(prepared, present)
+        taus, pending = _cosines(products, squares), np.isnan(squares + squares.T)
+    elif variant != "c" and n > 1 and (complete or not in_context):
+        for side in prepared if variant == "a" else ():
+            check_bounded(side)
         if _few_rows(prepared, n, k, complete):
             products, squares = inner_products(prepared, present)
             if variant == "b":
                 return _cosines(products, squares)
             shared = present.astype(float) @ present.T
             return products / np.where(shared > 1, shared * (shared - 1) / 2, np.nan)
-    taus = np.empty((k, k))
-    for i, j in combinations_with_replacement(range(k), 2):
+    for i, j in np.argwhere(np.triu(pending)):
         x, y = prepared[i], prepared[j]
         if len(x) == len(y) == n:
             taus[i, j] = taus[j, i] = coefficient(x, y, pair_sums(x, y), variant)
@@ -118,8 +122,6 @@ def _few_rows(sides: list[Side], n: int, k: int, complete: bool) -> bool:
         return n * (k + 27) < (10_000 if complete else 20_000) * k
     if all(side.width is not None for side in sides):
         return n * n * k < SMALL
-    if isinstance(sides[0].g, Difference):
-        return n < 200
     return n < EXPAND_FROM or (sides[0].g.uses_errors and k > 20)
 
 

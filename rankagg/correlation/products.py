@@ -22,7 +22,7 @@ def inner_products(sides: list[Side], present: Bools) -> tuple[Floats, Floats]:
     size = k * n * n
     cost = size if size > SMALL else min(size / 20, 0.8 * STEPS_WORTH_COMPILING)
     if all(isinstance(side.g, Sign) for side in sides) and beats_numpy(_add_word, cost):
-        ranks, planes = _ranks(sides, present), np.empty((3, k, n), dtype=np.uint64)
+        ranks, planes = count_lower(sides, present), np.empty((3, k, n), dtype=np.uint64)
         prefixes = np.empty(n + 1, dtype=np.uint64)
         for start in range(0, n, 64):
             _add_word.compiled(ranks, start, gaps, prefixes, planes, products, squares)
@@ -49,7 +49,7 @@ def _evidence(sides: list[Side], present: Bools, rows: slice, known: Bools) -> F
     return block
 
 
-def _ranks(sides: list[Side], present: Bools) -> Ints:
+def count_lower(sides: list[Side], present: Bools) -> Ints:
     """How many lower values each item's column has, or -1 if the item is missing."""
     ranks = np.full(present.shape, -1)
     below = np.empty(present.shape[1], dtype=np.intp)

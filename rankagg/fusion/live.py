@@ -72,23 +72,25 @@ class Fused(Consensus):
         >>> fuse({"bm25": {"a": 7, "b": 5}, "dense": ["b"]}, k=0).explain("b")["bm25"]
         Contribution(rank=2.0, score=5.0, points=0.5)
         """
-        if hit not in self.profile.items:
+        if hit not in self._contributions:
             raise InputError(f"no list holds {hit!r}")
-        item = self.profile.items.index(hit)
-        ranks = self.profile.table(self.profile.midranks)[:, item].tolist()
-        contributions = {}
-        for k, (name, hits) in enumerate(self.lists.items()):
-            rank = None if np.isnan(ranks[k]) else ranks[k]
-            score = float(hits.scores[hits.ids.index(hit)]) if rank and hits.sign else None
-            points = None if self._points is None else float(self._points[k, item])
-            contributions[name] = Contribution(rank, score, points)
-        return contributions
+        return dict(zip(self.lists, map(Contribution._make, self._contributions[hit]), strict=True))
 
     @cached_property
-    def _points(self) -> Floats | None:
+    def _contributions(self) -> dict[Item, list[list[float | None]]]:
+        """For each hit and each list, the fields of a `Contribution`."""
+        items, ranks = self.profile.items, self.profile.table(self.profile.midranks)
+        scores = np.full(ranks.shape, np.nan)
+        for row, hits in zip(scores, self.lists.values(), strict=True):
+            if hits.sign:
+                row[:] = list(map(dict(zip(hits.ids, hits.scores, strict=True)).get, items))
+        scores[np.isnan(ranks)] = np.nan  # Past the depth.
+        points = self._points() if self.rule in SUMS else np.full(ranks.shape, np.nan)
+        table = np.ma.masked_invalid([ranks, scores, points])
+        return dict(zip(items, table.T.tolist(), strict=True))
+
+    def _points(self) -> Floats:
         """Lists x items: the rule's scores when one list has all the weight, scaled back."""
-        if self.rule not in SUMS:
-            return None
         profile = self.profile
         alone = [replace(profile, weights=only) for only in np.eye(len(profile.weights))]
         points = np.array([self.recipe.consensus(each).points for each in alone])

@@ -1,4 +1,4 @@
-"""Leaderboards to compare: columns of tables, tables of per-topic scores, or judged runs."""
+"""Leaderboards to compare: columns of tables, per-topic scores, matches, or judged runs."""
 
 import os
 import re
@@ -16,7 +16,9 @@ from rankagg.errors import InputError, check_choice
 from rankagg.io.cells import Column
 from rankagg.io.files import PathLike
 from rankagg.io.leaderboard_columns import Roles, placeholders
+from rankagg.io.matches import is_match_table, read_matches
 from rankagg.io.names import apart, fold, naming, quoted, split_list
+from rankagg.io.settings import Settings
 from rankagg.io.tables import Table, listing, read_table
 
 Names = str | Sequence[str]
@@ -127,6 +129,8 @@ class _Side:
         if self.topics:
             check_choice("--topics", self.topics, ("rows", "columns"))
             self.scores, lower = self._means(self.topics), False
+        elif not self.column and is_match_table(table.header):
+            self.scores, lower = self._strengths(), False
         elif not self.column and placeholders([column.name for column in roles.values]) > 4:
             self.scores, lower = self._means_alone(), False
         else:
@@ -178,6 +182,19 @@ class _Side:
             )
         self.name, self.scores = f"{self.name}: {column.name}", Scores(table.numbers(column), items)
         return roles.is_rank(column)
+
+    def _strengths(self) -> Scores:
+        from rankagg.rules.strengths import bradley_terry
+
+        table = self.roles.table
+        fit = bradley_terry(read_matches(table, Settings()))
+        errors = {item: error for item, error in fit.errors.items() if error < np.inf}
+        self.notes.append(
+            f"{table.path}: it holds matches, so its scores are Bradley-Terry strengths, with "
+            "their standard errors."
+        )
+        scores = fit.scores
+        return Scores.of({item: scores[item] for item in errors}, errors)
 
     def _means(self, topics_in: str) -> Scores:
         roles = self.roles.without_summary() if topics_in == "rows" else self.roles

@@ -45,6 +45,16 @@ def test_each_cell_is_tau(options, gaps):
         assert found[i, j] == pytest.approx(cell, abs=1e-12)
 
 
+@pytest.mark.parametrize("g", ["difference", "rank"])
+def test_shared_rows_far_from_a_columns_mean_keep_their_digits(g):
+    values = np.array([[1e12, np.nan, 1], [1, 2, np.nan], [2, 1, 7], [4, 9, 7], [3, 5, 7]])
+    with pytest.warns(UndefinedWarning):
+        found = ra.tau_matrix(values, g)
+    peer = stats.pearsonr if g == "difference" else stats.spearmanr
+    assert found[0, 1] == pytest.approx(peer(*values[1:, :2].T).statistic, abs=1e-12)
+    assert np.isnan(found[1, 2])
+
+
 def test_polars_frames_mappings_and_profiles():
     import polars as pl
 
