@@ -102,6 +102,20 @@ def to_profile(marks: Marks, settings: Settings) -> Profile:
     return audit.profile()
 
 
+def _notes_on_items(profile: Profile, spelled: bool) -> list[str]:
+    notes = []
+    if spelled:
+        from rankagg.io.lookalikes import doubtful_names
+
+        notes += doubtful_names(profile)
+    if profile.kind == "ratings":
+        unrated = np.flatnonzero(np.bincount(profile.listed, minlength=len(profile.items)) == 0)
+        if names := [quoted(str(profile.items[k])) for k in unrated[:3].tolist()]:
+            more = f" and {len(unrated) - 3:,} more" * (len(unrated) > 3)
+            notes.append(f"Nobody rated {', '.join(names)}{more}.")
+    return notes
+
+
 class _Audit:
     """The marks that still count, and a record of what happened to the others."""
 
@@ -267,9 +281,5 @@ class _Audit:
             stored = np.arange(len(lengths)) if profile.ballot_of is None else profile.ballot_of
             ballot_of = stored[(np.cumsum(counted) - 1)[self.owners[counted[self.owners]]]]
             profile = replace(profile, ballot_of=ballot_of)
-        notes = list(marks.about.get("notes", ()))
-        if marks.spelled:
-            from rankagg.io.lookalikes import doubtful_names
-
-            notes += doubtful_names(profile)
+        notes = [*marks.about.get("notes", ()), *_notes_on_items(profile, marks.spelled)]
         return replace(profile, source={**marks.about, "notes": notes, "accounting": accounting})

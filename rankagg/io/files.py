@@ -73,6 +73,11 @@ def check_output(
         raise InputError(f"{path}: the name must end in one of {', '.join(suffixes)}")
     if not Path(path).parent.is_dir():
         raise InputError(f"{path}: there is no such folder")
+    if Path(path).is_dir():
+        raise InputError(f"{path} is a folder: give the name of a file")
+    replaced = Path(path).is_file() or not Path(path).exists()
+    if replaced and not os.access(Path(path).resolve().parent, os.W_OK):
+        raise InputError(f"{path}: its folder cannot be written to")
     if Path(path).exists() and any(
         Path(one).exists() and Path(one).samefile(path) for one in inputs
     ):

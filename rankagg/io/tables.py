@@ -211,10 +211,11 @@ def read_table(
     return _without_filler(table)
 
 
-def listing(columns: Sequence[Column], most: int = 12) -> str:
-    """Columns' names, for a message."""
+def listing(columns: Sequence[Column], most: int = 12, *, by_number: bool = False) -> str:
+    """Columns' names or numbers, for a message."""
+    shown = [str(c.number) if by_number else quoted(c.name) for c in columns[:most]]
     more = [f"and {len(columns) - most:,} more"] * (len(columns) > most)
-    return ", ".join([*(quoted(column.name) for column in columns[:most]), *more])
+    return ", ".join([*shown, *more])
 
 
 def set_aside_notes(unread: Mapping[str, Sequence[int]]) -> list[str]:

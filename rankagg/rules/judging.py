@@ -14,7 +14,7 @@ from rankagg.ranking import Ranking
 from rankagg.result import Consensus
 from rankagg.rules.ratings import SLACK, Marks, round_half_up, trimmed_mean
 from rankagg.rules.totals import weighted_sums
-from rankagg.tabular import Item, numbers
+from rankagg.tabular import Item, encode, numbers
 
 
 def ordinals(first: Any, second: Any, segment: str) -> Profile:
@@ -185,7 +185,7 @@ def _by_judge(panel: Profile, items: Sequence[Item], judges: Sequence[Any] | Non
     """The marks as judges x items, in the order given."""
     if set(panel.items) != set(items) or (judges and set(panel.voters or judges) != set(judges)):
         raise InputError("the two sets of marks must name the same judges and the same skaters")
-    table = panel.table()[:, [panel.items.index(item) for item in items]]
+    table = panel.table()[:, encode(items, panel.items)[1]]
     if judges and panel.voters:
-        return table[[panel.voters.index(judge) for judge in judges]]
+        return table[encode(judges, panel.voters)[1]]
     return table if panel.ballot_of is None else table[panel.ballot_of]

@@ -43,13 +43,20 @@ class Strengths(Consensus):
 
     def chance(self, winner: Item, loser: Item) -> float:
         """The probability that `winner` beats `loser`, with a draw as half a win."""
-        scores = self.scores
         for item in (winner, loser):
-            if item not in scores:
+            if item not in self._standing:
                 raise InputError(f"{item!r} is not one of the items")
-        if any((winner in g) != (loser in g) for g in self.options.get("unconnected", ())):
+        (strength, group), (against, other_group) = self._standing[winner], self._standing[loser]
+        if group != other_group:
             raise InputError(f"no chain of matches links {winner!r} to {loser!r}")
-        return float(logistic.chances(np.array(scores[winner] - scores[loser])))
+        return float(logistic.chances(np.array(strength - against)))
+
+    @cached_property
+    def _standing(self) -> dict[Item, tuple[float, int]]:
+        """Each item's strength, and the number of its group."""
+        groups = self.options.get("unconnected", [self.ranking.items])
+        scores = self.scores
+        return {item: (scores[item], k) for k, group in enumerate(groups) for item in group}
 
     def to_dict(self) -> dict[str, Any]:
         return {**super().to_dict(), "errors": plain(self.errors)}

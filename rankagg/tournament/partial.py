@@ -91,8 +91,8 @@ class PartialOrder:
         return nx.all_topological_sorts(self.reduction())
 
     def __contains__(self, pair: tuple[Item, Item]) -> bool:
-        known = all(item in self.items for item in pair)
-        return known and bool(self.above[tuple(map(self.items.index, pair))])
+        better, worse = map(self._position.get, pair)
+        return better is not None and worse is not None and bool(self.above[better, worse])
 
     def __repr__(self) -> str:
         return f"<PartialOrder: {len(self.items)} items, {self.above.sum()} ordered pairs>"
@@ -116,6 +116,7 @@ class PartialOrder:
             covers[item] &= ~above[item]
             above[item] |= covers[item]
         place = np.argsort(order)
+        self._position: dict[Item, int] = {item: k for k, item in enumerate(tally.items)}
         self.items, self.above, self.covers = tally.items, among(above, place), among(covers, place)
 
     def _graph(self, arcs: Bools) -> "nx.DiGraph[Any]":

@@ -149,3 +149,12 @@ def test_a_likely_misspelling_is_reported_and_kept(read):
         "'Allison' and 'Alison'",
     ]
     assert not read("5: Option A\n1: Option A > Option B\n", "votes.txt").source["notes"]
+
+
+def test_a_voter_whose_column_is_not_read_stays_private(read):
+    profile = read("Candidate,Zed,Yo,Xi\na,1,2,away\nb,2,1,away\n")
+    assert profile.source["notes"] == ["Columns not read as votes: 4."]
+
+
+def test_an_item_that_nobody_rated_is_reported(read):
+    assert read("entry,J1,J2\nx,7.5,8\ny,,\n").source["notes"] == ["Nobody rated 'y'."]

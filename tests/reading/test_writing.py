@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import rankagg as ra
+from rankagg.io.files import check_output
 from tests.reading.conftest import orders
 
 NAMES = ["=1+1", "a", "A", 'say "x", y', "count", "'@x", "-7", "Zo\u00eb: b", "Total", "NA", "1.50"]
@@ -85,3 +86,8 @@ def test_a_format_that_would_lose_data_is_refused(tmp_path, profile, name, messa
     with pytest.raises(ra.InputError, match=message):
         ra.write(profile, tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["before"]
+
+
+def test_a_folder_is_refused_as_an_output_before_the_work(tmp_path):
+    with pytest.raises(ra.InputError, match="is a folder"):
+        check_output(tmp_path, (), [])

@@ -61,7 +61,8 @@ def _table_marks(table: Table, settings: Settings) -> Marks:
     if marks.errors is not None:
         notes.append("The ratings have standard errors.")
     if unused := table.besides(used):
-        notes.append(f"Columns not read as votes: {listing(unused)}.")
+        private = marks.unit == "column" and marks.voters is None  # Voters may head them.
+        notes.append(f"Columns not read as votes: {listing(unused, by_number=private)}.")
     if not (settings.layout or settings.columns):
         _check_one_contest(table, unused)
     if layout != "long" and (again := _repeated_addresses(unused)):
