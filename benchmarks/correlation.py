@@ -1,18 +1,20 @@
-"""tau and its kin beside SciPy, pandas and the plain numpy formula."""
+"""tau and its kin beside SciPy, pandas and numpy: `python benchmarks/correlation.py [SECTION]`."""
 
+import sys
 import tracemalloc
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from harness import best_time, duration, header, row, versions
+from harness import best_time, duration, header, row, run_process, run_sections, versions
 from scipy import stats
 
 import rankagg as ra
 from rankagg.correlation import Scores, weighted_tau
 
 rng = np.random.default_rng(0)
-TIES = {"none": None, "few": 3, "many": 1}
+TIES = {"none": None, "few": 4, "some": 3, "many": 1}
+"""The decimals to which values are rounded."""
 
 
 def related(rows, columns=2, ties="none"):
@@ -22,11 +24,16 @@ def related(rows, columns=2, ties="none"):
 
 def race(job, ties, ours, peer, same=True):
     """One row. Where both compute the same thing, they must agree."""
+    ours()  # A process turns to the kernels once it has done enough work, so warm up twice.
     found, answers = ours(), []
     theirs = best_time(lambda: answers.append(peer()), seconds=0.6)
     if same:
         np.testing.assert_allclose(found, answers[0], rtol=0, atol=1e-9)
     mine = best_time(ours, seconds=0.4)
+    show(job, ties, mine, theirs)
+
+
+def show(job, ties, mine, theirs):
     row(job, ties, duration(mine), duration(theirs), f"{theirs / mine:.3g}x")
 
 
@@ -39,7 +46,7 @@ def first(function, *arguments):
 
 
 def broadcast(g, x, y, x_err, y_err):
-    """The numpy formula, 500 rows at a time: whole, it needs 3 GB an array."""
+    """The numpy formula, 50 rows at a time: whole, it needs 3 GB an array."""
 
     def evidence(values, errors, rows):
         gap = values[rows, None] - values
@@ -48,8 +55,8 @@ def broadcast(g, x, y, x_err, y_err):
         return np.sign(gap) * (np.abs(gap) > np.sqrt(errors[rows, None] ** 2 + errors**2))
 
     sums = np.zeros(3)
-    for start in range(0, len(x), 500):
-        rows = slice(start, start + 500)
+    for start in range(0, len(x), 50):
+        rows = slice(start, start + 50)
         a, b = evidence(x, x_err, rows), evidence(y, y_err, rows)
         sums += (a * b).sum(), (a * a).sum(), (b * b).sum()
     return sums[0] / np.sqrt(sums[1] * sums[2])
@@ -57,8 +64,8 @@ def broadcast(g, x, y, x_err, y_err):
 
 def beside_scipy():
     table("SciPy")
-    for n in (100, 10_000, 1_000_000):
-        for ties in TIES:
+    for n in (1_000_000, 10_000, 100):
+        for ties in TIES if n == 1_000_000 else ("none", "many"):
             x, y = related(n, ties=ties)
             race(f"tau, n = {n:,}", ties, partial(ra.tau, x, y), first(stats.kendalltau, x, y))
     for n in (100, 1_000_000):
@@ -75,6 +82,17 @@ def beside_scipy():
         race(f"{g}, n = 1,000,000", "none", partial(ra.tau, x, y, g), first(peer, x, y))
     ours = partial(weighted_tau, Scores.of(x[:100_000]), Scores.of(y[:100_000]))
     race("weighted, n = 100,000", "none", ours, first(stats.weightedtau, x[:100_000], y[:100_000]))
+
+
+def cold():
+    table("SciPy")
+    jobs = "import rankagg; rankagg.tau(x, y)", "from scipy import stats; stats.kendalltau(x, y)"
+    for n in (100, 10_000, 1_000_000):
+        data = f"import numpy; x, y = numpy.random.default_rng(0).random((2, {n}))\n"
+        times = (
+            min(run_process(sys.executable, "-c", data + job)[0] for _ in range(3)) for job in jobs
+        )
+        show(f"tau, n = {n:,}, whole process", "none", *times)
 
 
 def smooth():
@@ -96,6 +114,10 @@ def matrices():
         frame = frame.mask(rng.random(frame.shape) < 0.1)
         ours, peer = partial(ra.tau_matrix, frame), partial(frame.corr, "kendall")
         race(f"tau_matrix, {rows:,} x {columns}, a tenth missing", ties, ours, peer)
+    frame = pd.DataFrame(related(200, 200).T).mask(rng.random((200, 200)) < 0.1)
+    for g, method in (("difference", "pearson"), ("rank", "spearman")):
+        ours, peer = partial(ra.tau_matrix, frame, g), partial(frame.corr, method)
+        race(f"tau_matrix, {g}, 200 x 200, a tenth missing", "none", ours, peer)
 
 
 def uncertain():
@@ -113,5 +135,4 @@ def uncertain():
 
 if __name__ == "__main__":
     versions("rankagg", "numpy", "scipy", "pandas")
-    for part in (beside_scipy, smooth, matrices, uncertain):
-        part()
+    run_sections(beside_scipy, cold, smooth, matrices, uncertain)

@@ -1,4 +1,4 @@
-"""Fusion beside ranx: `python benchmarks/fusion.py [query] [runs] [scale]`.
+"""Fusion beside ranx: `python benchmarks/fusion.py [one_query] [whole_runs] [scale]`.
 
 ranx compiles for minutes the first time it is used. Its figures here are with that cache filled.
 """
@@ -10,13 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import DATA, best_time, duration, header, row, run_process, versions
+from harness import DATA, best_time, duration, header, row, run_process, run_sections, versions
 
 import rankagg as ra
 
 NAMES = ("aplrob03a", "pircRBa1", "uwmtCR0", "THUIRr0301", "VTcdhgp1")
 ROBUST = [str(DATA / f"trec/robust03/runs/input.{name}.gz") for name in NAMES]
 COMMAND = Path(sys.executable).with_name("rankagg")
+SCRATCH = tempfile.TemporaryDirectory()
+FOLDER = Path(SCRATCH.name)
 SAME = {"rrf": (None, "rrf"), "combmnz": ("min-max", "mnz"), "borda": (None, "bordafuse")}
 
 RANX_JOB = """
@@ -27,18 +29,18 @@ ranx.fuse(runs, norm=None, method="rrf").save(out, kind="trec")
 
 
 def compare(job, ours, theirs):
-    row(job, duration(ours), duration(theirs), f"{theirs / ours:.0f}x")
+    row(job, duration(ours), duration(theirs), f"{theirs / ours:.3g}x")
 
 
-def warm_time(job):
+def warm_time(job, seconds=1.0):
     job()
-    return best_time(job)
+    return best_time(job, seconds=seconds)
 
 
-def one_query(_folder):
+def one_query():
     import ranx
 
-    header("one query", "rankagg", "ranx", "ratio")
+    header("one query", "rankagg", "ranx", "times faster")
     rng = np.random.default_rng(0)
     for rule, count, size in [(rule, 2, 100) for rule in SAME] + [("rrf", 2, 10), ("rrf", 5, 1000)]:
         lists = [
@@ -53,19 +55,27 @@ def one_query(_folder):
 
         ours = warm_time(lambda lists=lists, rule=rule: ra.fuse(lists, rule).scores)
         compare(f"{rule}, {count} lists of {size:,}", ours, warm_time(theirs))
+    lists = [{"a": 2.0, "b": 1.0}, {"b": 2.0, "c": 1.0}]
+    jobs = (
+        f"import rankagg; rankagg.fuse({lists})",
+        f"import ranx; ranx.fuse([ranx.Run({{'q': hits}}) for hits in {lists}], None, 'rrf')",
+    )
+    compare("rrf, whole process", *(run_process(sys.executable, "-c", job)[0] for job in jobs))
 
 
-def whole_runs(folder):
-    header("five Robust03 runs: read, RRF, write", "rankagg", "ranx", "ratio")
-    out = str(folder / "fused.run")
-    ours = warm_time(lambda: ra.fuse_runs(ROBUST).write(out))
-    compare("warm", ours, warm_time(lambda: exec(RANX_JOB, {"paths": ROBUST, "out": out})))
+def whole_runs():
+    header("five Robust03 runs: read, RRF, write", "rankagg", "ranx", "times faster")
+    out = str(FOLDER / "fused.run")
+    ours = warm_time(lambda: ra.fuse_runs(ROBUST).write(out), 3)
+    compare("warm", ours, warm_time(lambda: exec(RANX_JOB, {"paths": ROBUST, "out": out}), 6))
     ours = min(run_process(COMMAND, "fuse", *ROBUST, "-o", out)[0] for _ in range(3))
     theirs, _ = run_process(sys.executable, "-c", f"paths, out = {ROBUST!r}, {out!r}{RANX_JOB}")
     compare("whole process", ours, theirs)
 
-    header("two runs of 5,000 queries x 10 hits: read, RRF, write", "rankagg", "ranx", "ratio")
-    paths = [str(folder / f"short{seed}.run") for seed in range(2)]
+    header(
+        "two runs of 5,000 queries x 10 hits: read, RRF, write", "rankagg", "ranx", "times faster"
+    )
+    paths = [str(FOLDER / f"short{seed}.trec") for seed in range(2)]
     for seed, path in enumerate(paths):
         generate(Path(path), 5000, np.random.default_rng(seed), hits=10)
     ours = best_time(lambda: ra.fuse_runs(paths).write(out))
@@ -89,13 +99,13 @@ def generate(path, queries, rng, hits=1000):
             pl.DataFrame(columns).write_csv(file, separator=" ", include_header=False)
 
 
-def scale(folder):
+def scale():
     header("five generated runs, whole process", "time", "a million lines", "peak memory")
-    paths = [folder / f"run{k}.run" for k in range(5)]
+    paths = [FOLDER / f"run{k}.run" for k in range(5)]
     for queries in (1750, 7000):
         for seed, path in enumerate(paths):
             generate(path, queries, np.random.default_rng(seed))
-        seconds, megabytes = run_process(COMMAND, "fuse", *paths, "-o", folder / "fused.run")
+        seconds, megabytes = run_process(COMMAND, "fuse", *paths, "-o", FOLDER / "fused.run")
         each = duration(seconds / (queries * 0.005))
         row(f"{queries:,} queries x 1,000 hits", duration(seconds), each, f"{megabytes:,.0f} MB")
 
@@ -103,7 +113,7 @@ def scale(folder):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     versions("rankagg", "ranx", "numpy", "polars")
-    parts = {"scale": scale, "query": one_query, "runs": whole_runs}
-    with tempfile.TemporaryDirectory() as folder:
-        for part in sys.argv[1:] or parts:
-            parts[part](Path(folder))
+    with SCRATCH:
+        run_sections(
+            scale, one_query, whole_runs
+        )  # A child's peak memory starts at this process's.

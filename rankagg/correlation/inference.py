@@ -228,8 +228,8 @@ def _permutation_tails(
     else:
         a, b = x.evidence() / -2, y.evidence()
         parts = [  # Permuting b's columns is unpermuting a's rows, and rows are quick to copy.
-            np.einsum("pji,pij->p", a[batch.argsort(axis=1)], b[batch])
-            for batch in _orders(n, draws, BLOCK // n**2, rng)
+            np.einsum("pji,pij->p", a.take(batch.argsort(axis=1), 0), b.take(batch, 0))
+            for batch in _orders(n, draws, BLOCK // 8 // n**2, rng)
         ]
     null: Floats = np.concatenate(parts if draws is None else [*parts, [sums.ab]])
     slack = 1e-12 * math.sqrt(sums.aa) * math.sqrt(sums.bb)

@@ -17,6 +17,8 @@ from rankagg.gfunctions import BLOCK, DeadZone, G, GLike, Rank, Sign, Significan
 MAX_PAIRED = 250_000
 """The most items for which a sum over every pair is attempted."""
 
+TWO_THREADS_FROM = 200_000
+
 
 @dataclass(eq=False)
 class Side:
@@ -82,6 +84,9 @@ class Side:
     @cached_property
     def ladder(self) -> Ladder:
         """The sorted form, for a side that has a `width`."""
+        return self._sorted()
+
+    def _sorted(self) -> Ladder:
         if self.grades:
             return Ladder.of_grades(self.grades)
         return Ladder.of(self.values, self.width or 0.0)
@@ -103,6 +108,17 @@ class Side:
             errors = self.errors[rows, None], self.errors[columns]
         evidence = self.g(self.values[rows, None], self.values[columns], *errors)
         return evidence if self.direction == 1 else -evidence
+
+
+def ladders(x: Side, y: Side) -> tuple[Ladder, Ladder]:
+    """Both sides' ladders. Long ones are sorted at the same time."""
+    if len(x) >= TWO_THREADS_FROM and x is not y and "ladder" not in vars(x) | vars(y):
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(1) as pool:  # Before Python 3.12, `ladder` itself holds a lock.
+            other = pool.submit(y._sorted)
+            x.ladder, y.ladder = x._sorted(), other.result()
+    return x.ladder, y.ladder
 
 
 def sides(

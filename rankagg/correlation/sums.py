@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rankagg.arrays import Floats
-from rankagg.correlation.counting import FEW, few_counts, worth_compiling
+from rankagg.correlation.counting import FEW, Ladder, few_counts, worth_compiling
 from rankagg.correlation.grades import Counts, grade_counts
 from rankagg.correlation.lowrank import Expansion
-from rankagg.correlation.sides import Side, bands
+from rankagg.correlation.sides import Side, bands, ladders
 from rankagg.correlation.uncertain import uncertain_sums
 from rankagg.errors import InputError
 from rankagg.gfunctions import Difference, Reciprocal
@@ -106,12 +106,12 @@ def _near_mean(values: Floats) -> float:
 def _counts(x: Side, y: Side) -> Counts | None:
     """For sides with a width. None if there are too few items for counting to pay."""
     if width := x.width or y.width:
-        return x.ladder.counts(y.ladder) if worth_compiling(len(x), width) else None
+        return Ladder.counts(*ladders(x, y)) if worth_compiling(len(x), width) else None
     if len(x) <= FEW:
         return few_counts(x.values, y.values)
     if x.grades and y.grades and len(x.grades.ranks) * len(y.grades.ranks) <= 2 * len(x):
         return grade_counts(x.grades, y.grades)
-    return x.ladder.counts(y.ladder)
+    return Ladder.counts(*ladders(x, y))
 
 
 def _may_expand(side: Side) -> bool:
