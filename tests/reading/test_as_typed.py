@@ -20,6 +20,9 @@ SURVEYMONKEY = (
 TABLES = [
     QUALTRICS,
     SURVEYMONKEY,
+    "Club vote\n\n" + QUALTRICS.replace("these - Ann", "these \u2013 Ann"),
+    "sep=,\n" + SURVEYMONKEY,
+    "Zed,Yo,Xi,Place\nBen,Ann,Ben,1\nCy,Ben,Cy,2\nAnn,Ann,Ann,3\n",
     "Zed,Yo,Xi\nBen,Ann,Ben\nCy,Ben,Cy\nAnn,,Ann\n",
     "Rank,Zed,Yo,Xi\n3,Ann,,Ann\n2,Cy,Ben,Cy\n1,Ben,Ann,Ben\n",
     ",Zed,Yo,Xi\n1st,Ben,Ann,Ben\n2nd,Cy,Ben,Cy\n3rd,Ann,-,Ann\n",

@@ -22,8 +22,9 @@ def list_columns(table: Table, settings: Settings) -> list[Column]:
         return asked or worded or table.besides(_place_column(table, (), settings))
     columns = sharing_names(worded)
     places = _place_column(table, columns, settings)
+    repeats = any(max(column.sample.values()) > 1 for column in columns)
     if (
-        any(max(column.sample.values()) > 1 for column in columns)
+        (repeats and not any(c.named and max(c.sample.values()) == 1 for c in places))
         or any(place_of(c) and not roles.is_numbered_voter(c) for c in columns)
         or any(c.numeric or c.number == 1 for c in table.besides(columns + places) if not asked)
         or len({tuple(column.sample) for column in columns}) < 2
@@ -66,7 +67,8 @@ def read_lists(
 
 
 def _place_column(table: Table, lists: Sequence[Column], settings: Settings) -> list[Column]:
-    """The first column, if it numbers the places."""
-    first = table.columns[0]
-    fits = roles.RANK.issuperset(first.words) and first not in lists and bool(table.header_row)
-    return [first] if fits and holds_votes(first, settings) else []
+    """The column that numbers the places: one named for that, or an unnamed first one."""
+    found = roles.having(roles.RANK, table.columns) or [c for c in table.columns[:1] if not c.named]
+    return [
+        c for c in found[:1] if table.header_row and c not in lists and holds_votes(c, settings)
+    ]
