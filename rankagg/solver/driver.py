@@ -13,6 +13,7 @@ from rankagg.solver import subsets
 from rankagg.solver.budget import Budget
 from rankagg.solver.components import condense
 from rankagg.solver.part import TOLERANCE, Part, Steps
+from rankagg.solver.twins import Merged
 
 METHODS = ("auto", "ilp", "heuristic")
 
@@ -54,18 +55,19 @@ def solve(
     solver, budget = checked(solver), budget or Budget()
     margin = np.ascontiguousarray(margin, dtype=float)
     order, cyclic = condense(margin > 0)
-    parts: list[tuple[slice, Part]] = []
+    parts: list[tuple[slice, Merged, Part]] = []
     for span in [slice(None)] if method == "ilp" and cyclic else cyclic:
         if method == "auto" and len(order[span]) <= subsets.MAX_ITEMS:
             offset += subsets.sort_best(margin, order[span])
         else:
-            parts.append((span, Part(margin, order[span])))
+            merged = Merged(margin, order[span])
+            parts.append((span, merged, Part(merged.margin, merged.items)))
 
     def standing() -> tuple[float, float]:
-        cost = offset + math.fsum(part.cost for _, part in parts)
-        return cost, min(cost, offset + math.fsum(part.bound for _, part in parts))
+        cost = offset + math.fsum(part.cost for *_, part in parts)
+        return cost, min(cost, offset + math.fsum(part.bound for *_, part in parts))
 
-    waiting = deque((part, _search(part, method, solver, budget)) for _, part in parts)
+    waiting = deque((part, _search(part, method, solver, budget)) for *_, part in parts)
     while budget.report(*(now := standing())) and waiting:
         part, steps = waiting.popleft()
         if target is not None:
@@ -74,8 +76,8 @@ def solve(
             part.ceiling = target - (now[1] - part.bound)
         if next(steps, None) is not None and not part.closes(part.bound):
             waiting.append((part, steps))
-    for span, part in parts:
-        order[span] = part.items[part.order]
+    for span, merged, part in parts:
+        order[span] = merged.expand(part.items[part.order])
     return Solution(order, *now)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import rankagg as ra
 from rankagg import jit
+from rankagg.solver.twins import Merged
 from tests import naive
 
 SCALES = [1, 0.1, 1e-9, 1e12, 3]
@@ -78,6 +79,20 @@ def test_pairs_left_out_of_sparse_inputs(seed, monkeypatch):
     monkeypatch.setattr("rankagg.solver.relaxation.FEW", 0)
     support = random_support(seed, 16) * (np.random.default_rng(seed).random((16, 16)) < 0.45)
     check(ra.kemeny(ra.Pairwise(support)), support, naive.least_cost(support))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_twins_are_placed_as_one(seed, monkeypatch):
+    monkeypatch.setattr("rankagg.solver.subsets.MAX_ITEMS", 1)
+    rng = np.random.default_rng(seed)
+    copy_of = rng.integers(7, size=14)
+    support = random_support(seed, 7)[np.ix_(copy_of, copy_of)]
+    among = rng.integers(3, size=7)[copy_of] * support.max()
+    within = np.tri(14, k=-1) if seed % 2 else rng.integers(2, size=(14, 14)) * (1 - np.eye(14))
+    support += (copy_of[:, None] == copy_of) * within * among
+    check(ra.kemeny(ra.Pairwise(support)), support, naive.least_cost(support))
+    if seed % 2:
+        assert len(Merged(support - support.T, np.arange(14)).items) <= 7
 
 
 @pytest.mark.ilp
