@@ -194,6 +194,3 @@ def _frame_table(data: Any) -> tuple[tuple[Hashable, ...] | None, list[Item], Fl
     for k, column in enumerate(columns):
         table[:, k] = numbers(column.to_numpy(), f"cell of column {column.name!r}")
     return voters, [column.name for column in columns], table
-
-
-_encode, _frame, _is_blank = encode, as_frame, is_blank

@@ -23,27 +23,29 @@ def relax(root: Relaxation) -> Steps[None]:
             earlier = root.bound
             yield root.improve(3)
             part.prove(root.bound)
-            rising = root.bound - earlier > RISING * (part.goal - root.bound)
-            calm = calm + 1 if root.has_converged(CONVERGED) and not rising else 0
+            gap = max(part.goal - root.bound, part.unit / 2)
+            agreed = abs(root.estimate - root.bound) < CONVERGED * gap
+            calm = calm + 1 if agreed and root.bound - earlier < RISING * gap else 0
             if calm or turn % 4 == 0:
                 yield from part.polish(root.rounded())
             if calm == 2 or turn == 40:
                 break
         before = part.cost
         yield from dive(root, attempt)
-        if part.cost == before and root.has_converged(CONVERGED):
+        if part.cost == before and agreed:
             return
 
 
-def dive(start: Relaxation, seed: int) -> Steps[None]:
+def dive(start: Relaxation, attempt: int) -> Steps[None]:
     """Push x away from 0, ever harder, until it is an order.
 
     Where many orders are optimal, x is their blend and rounds badly. A gentle push makes each
-    region choose one of them while the relaxation keeps the choices consistent.
+    region choose one of them while the relaxation keeps the choices consistent. The
+    first attempt is hasty, since that is usually enough.
     """
-    node, part, rng = start.copy(), start.part, np.random.default_rng(seed)
+    node, part, rng = start.copy(), start.part, np.random.default_rng(attempt)
     node.gamma = min(node.gamma, 3 / node.scale)
-    push = 0.05
+    push = 0.05 if attempt else 0.3
     for _ in range(60):
         if not len(node.fractional):
             break
