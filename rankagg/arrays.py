@@ -62,7 +62,7 @@ def score_levels(scores: Array, noise: float | Floats = 0.0) -> Ints:
     >>> score_levels(np.array([0.1 + 0.2, 0.7, 0.3]), noise=ROUNDING)
     array([1, 0, 1])
     """
-    order = np.argsort(scores)[::-1]
+    order = scores.argsort()[::-1]
     falling = scores[order]
     lower = falling[1:]
     if isinstance(noise, np.ndarray):
@@ -70,15 +70,15 @@ def score_levels(scores: Array, noise: float | Floats = 0.0) -> Ints:
     elif noise:
         lower = lower + noise
     levels = np.zeros(len(scores), dtype=np.intp)
-    levels[order[1:]] = np.cumsum(falling[:-1] > lower)
+    levels[order[1:]] = (falling[:-1] > lower).cumsum()
     return levels
 
 
-def spans(starts: Ints, lengths: Ints) -> Ints:
+def spans(starts: Ints | float, lengths: Ints) -> Ints:
     """The ranges from each start, of each length, end to end.
 
     >>> spans(np.array([7, 2]), np.array([2, 3]))
     array([7, 8, 2, 3, 4])
     """
-    before = np.cumsum(lengths) - lengths
-    return np.repeat(starts - before, lengths) + np.arange(lengths.sum())
+    shifts = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    return shifts + np.arange(len(shifts))

@@ -7,13 +7,16 @@ from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
-from rankagg.arrays import Array, Bools, Floats, Ints, score_levels, spans
+from rankagg.arrays import Array, Bools, Floats, Ints, score_levels
 from rankagg.errors import InputError, check_choice
 from rankagg.ranking import Ranking
 from rankagg.tabular import Entries, Item, numbers, order_entries, value_entries, voter_name
 
 Kind: TypeAlias = Literal["ranks", "ratings"]
 Missing: TypeAlias = Literal["bottom", "ignore"]
+
+FEW = 300
+"""Up to this many ballots, a dictionary finds the identical ones sooner than arrays do."""
 
 CHUNK = 1 << 17
 """Entries handled at once, so that the work stays in the processor's cache."""
@@ -111,7 +114,7 @@ class Profile:
             raise InputError("there are no items to rank")
         profile = cls(
             entries.items,
-            np.concatenate([[0], np.cumsum(entries.lengths, dtype=np.intp)]),
+            _offsets(entries.lengths),
             entries.listed,
             entries.values,
             _weights_of(entries, weights),
@@ -148,12 +151,13 @@ class Profile:
     @cached_property
     def tie_spans(self) -> tuple[Ints, Ints]:
         """For each entry, how many items its ballot puts above it, and how many share its place."""
-        starts = self.per_entry(self.offsets[:-1])
-        opens = starts == np.arange(len(starts))
+        places = np.arange(len(self.listed)) - self.per_entry(self.offsets[:-1])
+        opens = places == 0
         opens[1:] |= self.values[1:] != self.values[:-1]
-        firsts = np.flatnonzero(opens)
-        sizes = np.diff(firsts, append=len(opens))
-        return firsts.repeat(sizes) - starts, sizes.repeat(sizes)
+        if len(firsts := opens.nonzero()[0]) == len(places):
+            return places, np.ones(len(places), dtype=np.intp)
+        sizes = np.concatenate([firsts[1:], [len(opens)]]) - firsts
+        return places[firsts].repeat(sizes), sizes.repeat(sizes)
 
     @property
     def midranks(self) -> Floats:
@@ -178,11 +182,9 @@ class Profile:
 
     def by_length(self) -> Iterator[tuple[Ints, "Rows"]]:
         """Ballots in batches of one length: their numbers, and a way to cut out their entries."""
-        order = np.argsort(self.lengths, kind="stable")
-        for same in np.split(order, np.flatnonzero(np.diff(self.lengths[order])) + 1):
-            length = int(self.lengths[same[0]]) if len(same) else 0
-            step = max(1, CHUNK // max(1, length))
-            for start in range(0, len(same) if length else 0, step):
+        for length, same in self._of_length.items():
+            step = max(1, CHUNK // length)
+            for start in range(0, len(same), step):
                 ballots = same[start : start + step]
                 yield ballots, Rows(self.offsets[ballots], length)
 
@@ -194,7 +196,7 @@ class Profile:
         stays = np.array([item not in gone for item in self.items])
         kept = stays[self.listed]
         rest = replace(
-            self._take(kept, np.concatenate([[0], np.cumsum(kept)])[self.offsets]),
+            self._take(kept, _offsets(kept)[self.offsets]),
             items=tuple(item for item in self.items if item not in gone),
             listed=(np.cumsum(stays, dtype=np.int32) - 1)[self.listed[kept]],
         )
@@ -203,10 +205,19 @@ class Profile:
     def __repr__(self) -> str:
         return f"<Profile: {self.kind} of {len(self.items)} items, {self.weights.sum():g} voters>"
 
-    def _take(self, entries: Ints | Bools, offsets: Ints) -> Self:
+    @cached_property
+    def _of_length(self) -> dict[int, Ints]:
+        """The ballots of each length above 0."""
+        order, counts = self.lengths.argsort(kind="stable"), np.bincount(self.lengths)
+        ends = counts.cumsum()
+        return {k: order[ends[k - 1] : ends[k]] for k in counts.nonzero()[0].tolist() if k}
+
+    def _take(self, entries: Ints | Bools, offsets: Ints, **changes: Any) -> Self:
         errors = None if self.errors is None else self.errors[entries]
         listed, values = self.listed[entries], self.values[entries]
-        return replace(self, offsets=offsets, listed=listed, values=values, errors=errors)
+        return replace(
+            self, offsets=offsets, listed=listed, values=values, errors=errors, **changes
+        )
 
     def _refuse(self, entry: int, problem: str) -> InputError:
         voter = voter_name(self.voters, int(np.searchsorted(self.offsets, entry, "right")) - 1)
@@ -244,26 +255,39 @@ class Profile:
     def _merged(self) -> Self:
         """Identical ballots stored once, in order of first appearance."""
         count = len(self.weights)
-        digest = np.zeros(count)
+        twin = self._twins_by_digest() if count > FEW else self._twins_by_bytes()
+        if (kept := twin == np.arange(count)).all():
+            return self
+        lengths, ballot_of = self.lengths[kept], (kept.cumsum() - 1)[twin]
+        entries, weights = self.per_entry(kept), np.bincount(ballot_of, self.weights)
+        return self._take(entries, _offsets(lengths), weights=weights, ballot_of=ballot_of)
+
+    def _twins_by_bytes(self) -> Ints:
+        """For each ballot, the first that is identical."""
+        cells = (self.listed + 1j * self.values).tobytes()
+        bounds = (16 * self.offsets).tolist()
+        keys = map(cells.__getitem__, map(slice, bounds, bounds[1:]))
+        first: dict[bytes, int] = {}
+        return np.fromiter(map(first.setdefault, keys, range(len(bounds))), np.intp)
+
+    def _twins_by_digest(self) -> Ints:
+        """The same, without a Python object for each ballot."""
+        each = np.arange(len(self.weights))
+        digest = np.zeros(len(each))
         for ballots, rows in self.by_length():
             mix = np.sin(np.arange(1, 2 * rows.length + 1) ** 1.5).reshape(2, -1)
             for column, factors in zip((self.listed, self.values), mix, strict=True):
                 digest[ballots] += np.einsum("be,e->b", rows.of(column), factors)
         if np.diff(np.sort(digest)).all():
-            return self
+            return each
         _, firsts, group = np.unique(digest, return_index=True, return_inverse=True)
-        twin = np.where(self.lengths[firsts[group]] == self.lengths, firsts[group], range(count))
+        twin = np.where(self.lengths[firsts[group]] == self.lengths, firsts[group], each)
         for ballots, rows in self.by_length():  # Equal digests only suggest equal ballots.
             twins = Rows(self.offsets[twin[ballots]], rows.length).index
             differ = rows.of(self.listed) != self.listed[twins]
             differ |= rows.of(self.values) != self.values[twins]
             twin[ballots] = np.where(differ.any(axis=1), ballots, twin[ballots])
-        kept = twin == np.arange(count)
-        lengths = self.lengths[kept]
-        ballot_of = (np.cumsum(kept) - 1)[twin]
-        offsets = np.concatenate([[0], np.cumsum(lengths)])
-        merged = self._take(spans(self.offsets[:-1][kept], lengths), offsets)
-        return replace(merged, weights=np.bincount(ballot_of, self.weights), ballot_of=ballot_of)
+        return twin
 
 
 @dataclass(frozen=True)
@@ -298,6 +322,12 @@ def as_profile(data: Any) -> Profile:
             "Profile.from_ranks or Profile.from_ratings"
         )
     return Profile.from_orders(data)
+
+
+def _offsets(lengths: Ints) -> Ints:
+    offsets = np.zeros(len(lengths) + 1, dtype=np.intp)
+    lengths.cumsum(out=offsets[1:])
+    return offsets
 
 
 def _weights_of(entries: Entries, weights: Any) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from rankagg.arrays import Array, Floats, Ints
+from rankagg.arrays import Array, Floats, Ints, spans
 from rankagg.errors import InputError
 
 Item: TypeAlias = Hashable
@@ -51,18 +51,18 @@ def order_entries(orders: Any, items: Iterable[Item] | None = None) -> Entries:
         if orders.dtype.kind in "iu" and orders.size and items is None:
             return _integer_orders(orders)
         orders = [[x for x in row if not is_blank(x)] for row in orders.tolist()]
-    rows = [_order(row, voter_name(voters, v)) for v, row in enumerate(_rows(orders))]
-    flat = list(chain.from_iterable(rows))
+    rows = _rows(orders)
+    if not {list, tuple}.issuperset(map(type, rows)):
+        rows = [_order(row, voter_name(voters, v)) for v, row in enumerate(rows)]
+    flat, ranks = list(chain.from_iterable(rows)), None
     if any(issubclass(kind, TIE) for kind in set(map(type, flat))):
         untied = [_untie(row) for row in rows]
         rows = [row for row, _ in untied]
         flat = list(chain.from_iterable(rows))
-        ranks = [rank for _, row in untied for rank in row]
-    else:
-        ranks = [rank for row in rows for rank in range(1, len(row) + 1)]
+        ranks = np.array([rank for _, row in untied for rank in row], dtype=float)
     labels, listed = encode(flat, items)
-    lengths = np.array([len(row) for row in rows], dtype=np.intp)
-    return Entries(labels, lengths, listed, np.array(ranks, dtype=float), voters)
+    lengths = np.fromiter(map(len, rows), np.intp, len(rows))
+    return Entries(labels, lengths, listed, spans(1.0, lengths) if ranks is None else ranks, voters)
 
 
 def value_entries(data: Any, items: Iterable[Item] | None = None) -> Entries:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rankagg.arrays import Array, Floats, Ints
+from rankagg.arrays import BLOCK, Array, Floats, Ints
 from rankagg.errors import InputError, TooLargeError
 from rankagg.gfunctions import Difference, G, GLike, Sign, as_g, blocks
 from rankagg.profile import Missing, Profile
@@ -134,9 +134,7 @@ class Evidence:
         unweighted = replace(self, profile=replace(self.profile, weights=np.ones(len(supports))))
         for batch in self.batches():
             factors = unweighted.row_sums(batch)[1]
-            errors = None if batch.errors is None else _spread(batch, batch.errors, n)
-            for rows, evidence in blocks(self.g, _spread(batch, batch.values, n), errors):
-                favour = np.fmax(self.direction * evidence, 0)
+            for rows, favour in self._favouring(batch, n):
                 supports[batch.ballots, rows] = factors[:, None, None] * favour
         return supports
 
@@ -152,32 +150,39 @@ class Evidence:
         n = len(support)
         if isinstance(self.g, Sign):
             levels = np.zeros(batch.values.shape, dtype=np.float32)
-            np.cumsum(batch.values[:, 1:] != batch.values[:, :-1], axis=1, out=levels[:, 1:])
-            by_item = np.ascontiguousarray(_spread(replace(batch, values=levels), levels, n).T)
-            if len(factors) >= n:
-                for row, own in zip(support, by_item, strict=True):
-                    row += (own < by_item).astype(float) @ factors
-                return
-            table, errors = by_item.T.copy(), None
+            (batch.values[:, 1:] != batch.values[:, :-1]).cumsum(axis=1, out=levels[:, 1:])
+            _add_wins(support, _spread(batch, levels, n), factors)
         else:
-            table = _spread(batch, batch.values, n)
-            errors = None if batch.errors is None else _spread(batch, batch.errors, n)
-        for rows, evidence in self._favouring(table, errors):
-            support[rows] += np.einsum("b,bij->ij", factors, evidence)
+            for rows, favour in self._favouring(batch, n):
+                support[rows] += np.einsum("b,bij->ij", factors, favour)
 
-    def _favouring(self, table: Array, errors: Floats | None) -> Iterator[tuple[slice, Array]]:
-        if isinstance(self.g, Sign):
-            yield from blocks(np.less, table)  # type: ignore[arg-type]
-            return
-        for rows, evidence in blocks(self.g, table, errors):
+    def _favouring(self, batch: Batch, n: int) -> Iterator[tuple[slice, Floats]]:
+        """Each ballot's evidence for each item over each other, a few items at a time."""
+        errors = None if batch.errors is None else _spread(batch, batch.errors, n)
+        for rows, evidence in blocks(self.g, _spread(batch, batch.values, n), errors):
             yield rows, np.fmax(self.direction * evidence, 0)
+
+
+def _add_wins(support: Floats, levels: Array, weights: Floats) -> None:
+    """Add the weight of the ballots that put each item on a higher level than each other."""
+    tall = len(levels) >= len(support)  # The longer axis goes innermost.
+    by_item = np.ascontiguousarray(levels.T) if tall else levels.T
+    step = max(1, BLOCK // levels.size)
+    for start in range(0, len(support), step):
+        rows = slice(start, start + step)
+        if tall:
+            support[rows] += (by_item[rows, None] < by_item).astype(float) @ weights
+        else:
+            support[rows] += np.einsum(
+                "b,bij->ij", weights, levels[:, rows, None] < levels[:, None]
+            )
 
 
 def _spread(batch: Batch, columns: Array, n: int) -> Array:
     """A batch's columns as ballots x items. Items that do not count are NaN."""
     table = np.empty((len(columns), n), dtype=columns.dtype)
     table[:] = columns[:, -1:] if batch.has_rest else np.nan
-    np.put_along_axis(table, batch.listed, columns[:, : batch.listed.shape[1]], axis=1)
+    table[np.arange(len(table))[:, None], batch.listed] = columns[:, : batch.listed.shape[1]]
     return table
 
 

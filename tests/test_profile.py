@@ -36,8 +36,9 @@ def test_every_form_gives_the_same_ballots(profile):
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.lists(st.lists(st.integers(0, 3), unique=True), min_size=1).filter(any))
-def test_identical_ballots_are_stored_once(orders):
+@given(st.lists(st.lists(st.integers(0, 3), unique=True), min_size=1).filter(any), st.booleans())
+def test_identical_ballots_are_stored_once(orders, many):
+    orders = orders * (1 + 400 // len(orders) * many)
     profile = ra.Profile.from_orders(orders)
     stored = [tuple(ranking.order) for ranking in profile.rankings()]
     assert dict(zip(stored, profile.weights, strict=True)) == Counter(map(tuple, orders))

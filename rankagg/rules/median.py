@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -99,6 +100,9 @@ def _median(
     result = partial(Optimum.of, rule, items, options)
     if not {"above", "pinned", "top"} & set(options):
         found = search(margin, budget, offset=offset)
+        if alone := {group[0] for group in options.get("unconnected", ()) if len(group) == 1}:
+            last = [items[k] in alone for k in found.order]  # They cost nothing at any place.
+            found = replace(found, order=found.order[np.argsort(last, kind="stable")])
         return result(found, budget, partial(OptimalOrders, margin, found.order))
 
     from rankagg.rules.constraints import as_limits

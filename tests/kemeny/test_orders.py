@@ -174,6 +174,13 @@ def test_bad_options_are_refused_even_if_unused(options):
         ra.kemeny([["a", "b"]], **options)
 
 
+@pytest.mark.parametrize("items", ["xab", "axb", "abx"])
+def test_an_item_that_nobody_rated_comes_last(items):
+    best = ra.kemeny(ra.Profile.from_ratings([{"a": 2, "b": 1}], items=items))
+    assert best.ranking.order == ["a", "b", "x"]
+    assert best.options["unconnected"]
+
+
 def test_too_many_items_are_refused_with_advice():
     with pytest.raises(ra.TooLargeError, match="borda"):
         ra.kemeny([list(range(100_000))])
