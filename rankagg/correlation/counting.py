@@ -47,7 +47,9 @@ class Ladder:
             _run_starts.compiled(keys, below)
         else:
             order = values.argsort().astype(np.uint32)
-            below[:] = (ascending := values[order]).searchsorted(ascending)
+            ascending, below[:] = values[order], np.arange(len(values), dtype=np.uint32)
+            below[1:] *= ascending[1:] != ascending[:-1]
+            np.maximum.accumulate(below, out=below)
         if width:
             (_reach.compiled if compiled else _reach)(values[order], width, below)
         return cls(order, below, compiled)
@@ -66,7 +68,7 @@ class Ladder:
         if self.compiled:
             _invert.compiled(self.order, rung)
         else:
-            rung[self.order] = np.arange(len(rung))
+            rung[self.order] = np.arange(len(rung), dtype=np.uint32)
         return rung
 
     @cached_property

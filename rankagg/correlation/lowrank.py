@@ -25,6 +25,9 @@ TOLERANCE = 1e-10
 
 CHUNK = 1 << 13
 
+ROWS = 1000
+"""BLAS keeps a product this short on one thread. Its threads stall when the machine is busy."""
+
 _NODES = chebpts1(TERMS)
 
 
@@ -84,7 +87,8 @@ class Expansion:
             items = order[start : start + CHUNK]
             cell, left = cells[items], self._basis(items)
             right = left if other is self else other._basis(items)
-            for a, b in pairwise([0, *np.flatnonzero(cell[1:] != cell[:-1]) + 1, len(cell)]):
+            cuts = np.flatnonzero(cell[1:] != cell[:-1]) + 1
+            for a, b in pairwise(sorted({*range(0, len(cell), ROWS), *cuts.tolist(), len(cell)})):
                 moments[cell[a]] += left[a:b].T @ right[a:b]
         s = moments.reshape(height, width, TERMS, TERMS).swapaxes(1, 2).reshape(height * TERMS, -1)
         g, h = self.core.reshape(len(s), -1), other.core.reshape(width * TERMS, -1)

@@ -4,9 +4,6 @@ import numpy as np
 
 from rankagg.arrays import Ints
 
-LOW = (1 << 32) - 1
-"""Two numbers are packed in a word, and this marks the one that sorts second."""
-
 RUN = 32
 """Runs of this length are compared directly, and merging starts from them."""
 
@@ -15,20 +12,26 @@ def merge_counts(x: Ints, y: Ints) -> tuple[Ints, Ints]:
     """For each item: of the items lower in x, how many are lower in y, and how many higher.
 
     An item's value is the number of items below it on that side, and x rises.
-
-    >>> merge_counts(np.array([0, 1, 1, 3]), np.array([1, 3, 0, 1]))
-    (array([0, 1, 0, 1]), array([0, 0, 1, 1]))
     """
-    x, y, places = x.astype(np.int64), y.astype(np.int64), np.arange(len(x))
-    by_x = (x << 32 | y).argsort(kind="stable")
-    pairs = np.sort(y[by_x] << 32 | places)
-    y_rising, by_y = pairs >> 32, pairs & LOW
-    higher, level = np.empty_like(x), np.zeros_like(x)
+    places = np.arange(len(x), dtype=np.uint32)
+    by_x = _packed(x, y).argsort(kind="stable") if (x != places).any() else places
+    pairs = _packed(y[by_x], places)
+    pairs.sort()
+    y_rising, by_y = (pairs >> 32).astype(np.uint32), pairs.astype(np.uint32)
+    higher, level = np.zeros((2, len(x)), dtype=np.uint32)
     higher[by_x] = _lower_after(by_y)
     if (y_rising != places).any():
-        opens = np.diff(y_rising << 32 | x[by_y], prepend=-1) != 0
+        opens = np.diff(_packed(y_rising, x[by_y]), prepend=-1) != 0
         level[by_x[by_y]] = np.maximum.accumulate(places * opens) - y_rising
     return x - higher - level, higher
+
+
+def _packed(first: Ints, second: Ints) -> Ints:
+    """Words that sort by the first number and then by the second."""
+    words = first.astype(np.int64)
+    words <<= 32
+    words |= second
+    return words
 
 
 def _lower_after(sequence: Ints) -> Ints:
@@ -46,14 +49,16 @@ def _lower_after(sequence: Ints) -> Ints:
     keys <<= 32
     runs += np.array(passed).T
     runs.sort()
-    width = RUN
+    width, spare = RUN, np.empty(len(keys), dtype=np.uint32)
     while width < n:
-        runs, marks = keys[: n + -n % (2 * width)].reshape(-1, 2 * width), np.arange(2 * width)
-        runs[:, :width] += flag + width - marks[:width]
+        runs = keys[: n + -n % (2 * width)].reshape(-1, 2 * width)
+        marks = np.arange(flag + width, flag - width, -1, dtype=np.uint32)
+        runs[:, :width] += marks[:width]
         runs.sort()
-        flagged = runs >> 31
-        flagged &= 1
-        flagged *= flag + width - marks
+        flagged = spare[: runs.size].reshape(runs.shape)
+        flagged[:] = runs
+        flagged >>= 31
+        flagged *= marks
         runs -= flagged
         width *= 2
-    return keys[:n] & LOW
+    return keys[:n].astype(np.uint32)

@@ -102,7 +102,8 @@ class Side:
         errors: tuple[Any, ...] = ()
         if self.residuals is not None:
             u, v = self.residuals[rows], self.residuals[columns]
-            variance = (u * u).sum(axis=1)[:, None] + (v * v).sum(axis=1) - 2 * u @ v.T
+            shared = (u[:, None] @ v.T)[:, 0]  # Row by row, which spares BLAS's threads.
+            variance = np.vecdot(u, u)[:, None] + np.vecdot(v, v) - 2 * shared
             errors = (np.sqrt(np.maximum(variance, 0) / 2),) * 2
         elif self.errors is not None:
             errors = self.errors[rows, None], self.errors[columns]

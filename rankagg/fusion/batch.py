@@ -76,9 +76,12 @@ def _block(runs: Sequence[Run], ids: list[str], starts: Ints, lengths: Ints) -> 
     docs = pl.concat([run.docs.gather(own) for run, own in rows], rechunk=True)
     scores = np.concatenate([run.scores[own] for run, own in rows])
     query = np.tile(np.arange(len(ids), dtype=np.int32), len(runs)).repeat(lengths.T.ravel())
-    number = pl.col("doc").rank("dense", descending=True).over("query") - 1
-    frame = pl.DataFrame({"query": query, "doc": docs})
-    listed = frame.select(number.cast(pl.Int32)).to_series().to_numpy()
+    kept, copy_of = _distinct(query, docs)
+    query_of, docs = query[kept], docs.gather(kept)
+    number = pl.col("doc").rank("ordinal", descending=True).over("query") - 1
+    frame = pl.DataFrame({"query": query_of, "doc": docs})
+    numbers = frame.select(number.cast(pl.Int32)).to_series().to_numpy()
+    listed = numbers[copy_of]
 
     by_query = np.split(query.argsort(kind="stable"), lengths.sum(axis=1).cumsum()[:-1])
     queries = [
@@ -87,8 +90,23 @@ def _block(runs: Sequence[Run], ids: list[str], starts: Ints, lengths: Ints) -> 
     ]
     firsts = offsets_of(np.array([len(each.items) for each in queries]))
     distinct = np.empty(firsts[-1], dtype=np.intp)
-    distinct[firsts[query] + listed] = np.arange(len(listed))
+    distinct[firsts[query_of] + numbers] = np.arange(len(numbers))
     return Block(ids, queries, docs.gather(distinct), firsts[:-1])
+
+
+def _distinct(query: Ints, docs: pl.Series, seed: int = 0) -> tuple[Ints, Ints]:
+    """One row for each query and doc, and which of those each row copies.
+
+    Sorting text is most of the work on a block, and hashes spare it the copies.
+    """
+    hashes = docs.hash(seed).to_numpy().view(np.int64) + query
+    order = hashes.argsort()
+    opens = np.ones(len(order), dtype=bool)
+    opens[1:] = np.diff(hashes[order]) != 0
+    kept, copy_of = order[opens], np.empty_like(order)
+    copy_of[order] = opens.cumsum() - 1
+    collided = not docs.gather(kept[copy_of]).equals(docs)
+    return _distinct(query, docs, seed + 1) if collided else (kept, copy_of)
 
 
 def answers(
