@@ -7,6 +7,7 @@ import rankagg as ra
 from rankagg.io.runs import read_run
 
 ranx = pytest.importorskip("ranx")
+pytestmark = pytest.mark.peer
 
 RNG = np.random.default_rng(0)
 RUNS = [

@@ -40,6 +40,7 @@ def test_sets_agree_with_their_definitions(cases):
             assert find(tally) == (min(top) if len(top) == 1 else None)
 
 
+@pytest.mark.peer
 def test_sets_agree_with_pref_voting():
     methods = pytest.importorskip("pref_voting.c1_methods")
     from pref_voting.profiles import Profile

@@ -7,6 +7,7 @@ import pytest
 
 import rankagg as ra
 
+pytestmark = pytest.mark.peer
 methods = pytest.importorskip("pref_voting.voting_methods")
 profiles = pytest.importorskip("pref_voting.profiles")
 with_ties = pytest.importorskip("pref_voting.profiles_with_ties")

@@ -137,6 +137,7 @@ def test_kemeny_snell(seed):
 
 @pytest.mark.ilp
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.peer
 def test_kemeny_snell_agrees_with_corankco(seed):
     corankco = pytest.importorskip("corankco")
     from corankco.algorithms.exact.exactalgorithmpulp import ExactAlgorithmPulp
