@@ -1,8 +1,8 @@
 site_name: rankagg
 site_description: Compare and combine rankings and ratings, with proofs.
 theme:
-  name: material
-  font: false
+  name: readthedocs
+  highlightjs: false
 exclude_docs: "*.py"
 validation:
   omitted_files: warn
@@ -41,6 +41,7 @@ plugins:
       handlers:
         python:
           options:
+            extensions: [docs/fence_examples.py]
             heading_level: 3
             show_root_heading: true
             show_source: false
