@@ -65,6 +65,12 @@ def test_a_rule_whose_best_score_is_lowest_still_gives_falling_scores():
     assert ra.fuse_runs([run], "median-rank", top_k=3).nested() == {"q": {"a": 3, "c": 1, "b": 1}}
 
 
+def test_ids_with_one_hash_stay_apart(monkeypatch):
+    expected, sound = ra.fuse_runs(RUNS).nested(), pl.Series.hash
+    monkeypatch.setattr(pl.Series, "hash", lambda ids, seed: sound(ids, seed) * min(seed, 1))
+    assert ra.fuse_runs(RUNS).nested() == expected
+
+
 def test_kemeny_reports_what_it_proved():
     rng = np.random.default_rng(0)
     runs = [{"easy": {"a": 2, "b": 1}, "hard": dict(enumerate(rng.random(120)))} for _ in range(5)]

@@ -13,7 +13,7 @@ from rankagg.correlation.merging import merge_counts
 from rankagg.correlation.sorting import radix_sort
 from rankagg.jit import Kernel, kernel
 
-FEW = 400
+FEW = 200
 """Up to this many items, numpy beats the kernels or comes close."""
 
 FEW_WITH_WIDTH = 2000

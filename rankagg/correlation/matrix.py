@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Mapping
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 
 from rankagg.arrays import Floats
 from rankagg.correlation.coefficients import check_bounded, coefficient, tau_of, warned
-from rankagg.correlation.gaps import difference_products, rank_products
+from rankagg.correlation.linear import difference_products, rank_products
 from rankagg.correlation.products import SMALL, inner_products
 from rankagg.correlation.scores import EXACT, Scores, aligned, in_step
 from rankagg.correlation.sides import Side
-from rankagg.correlation.sums import EXPAND_FROM, pair_sums, row_sums
+from rankagg.correlation.sums import EXPAND_FROM, pair_sums
 from rankagg.errors import InputError, TooLargeError, check_choice
-from rankagg.gfunctions import Difference, G, GLike, Rank, Sign, as_g
+from rankagg.gfunctions import Difference, G, GLike, Rank, Sign, as_g, sign
 from rankagg.profile import Profile, as_profile
 from rankagg.tabular import distinct
 
@@ -60,17 +61,20 @@ def matrix_of(columns: list[Scores], g: G, variant: str = "b", losses: bool = Fa
     """tau for every two of some scores whose items are in step."""
     present = np.array([column.present for column in columns])
     (k, n), complete = present.shape, bool(present.all())
-    prepared = [Side.of(c if complete else c.take(c.present), g, losses) for c in columns]
-    in_context, pending = losses or g.reads_whole, np.ones((k, k), dtype=bool)
-    taus = np.empty((k, k))
+    listed = columns if complete else [column.take(column.present) for column in columns]
+
+    def afresh(i: int, j: int) -> float:
+        return tau_of(*aligned(columns[i], columns[j]), (g, g), variant, losses)
+
     if isinstance(g, Difference) and variant == "b" and n > 1:
-        if complete:
-            sums = np.array([row_sums(side) for side in prepared])
-            return _cosines(products := sums @ sums.T, products.diagonal()[:, None])
-        with_gaps = rank_products if isinstance(g, Rank) else difference_products
-        products, squares = with_gaps(prepared, present)
-        taus, pending = _cosines(products, squares), np.isnan(squares + squares.T)
-    elif variant != "c" and n > 1 and (complete or not in_context):
+        form, route = (sign, rank_products) if isinstance(g, Rank) else (g, difference_products)
+        products, squares = route([Side.of(column, form) for column in listed], present)
+        taus = _cosines(products, squares)
+        for i, j in np.argwhere(np.isnan(squares)):
+            taus[i, j] = taus[j, i] = afresh(i, j)
+        return taus
+    prepared = [Side.of(column, g, losses) for column in listed]
+    if variant != "c" and n > 1 and (complete or not (losses or g.reads_whole)):
         for side in prepared if variant == "a" else ():
             check_bounded(side)
         if _few_rows(prepared, n, k, complete):
@@ -79,13 +83,12 @@ def matrix_of(columns: list[Scores], g: G, variant: str = "b", losses: bool = Fa
                 return _cosines(products, squares)
             shared = present.astype(float) @ present.T
             return products / np.where(shared > 1, shared * (shared - 1) / 2, np.nan)
-    for i, j in np.argwhere(np.triu(pending)):
+    taus = np.empty((k, k))
+    for i, j in combinations_with_replacement(range(k), 2):
         x, y = prepared[i], prepared[j]
-        if len(x) == len(y) == n:
-            taus[i, j] = taus[j, i] = coefficient(x, y, pair_sums(x, y), variant)
-        else:
-            pair = aligned(columns[i], columns[j])
-            taus[i, j] = taus[j, i] = tau_of(*pair, (g, g), variant, losses)
+        whole = len(x) == len(y) == n
+        tau = coefficient(x, y, pair_sums(x, y), variant) if whole else afresh(i, j)
+        taus[i, j] = taus[j, i] = tau
     return taus
 
 

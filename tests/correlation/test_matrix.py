@@ -55,6 +55,14 @@ def test_shared_rows_far_from_a_columns_mean_keep_their_digits(g):
     assert np.isnan(found[1, 2])
 
 
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize("g", ["sign", "difference", "rank"])
+def test_columns_keep_their_directions(g, gaps):
+    x, y = table(30, 2, gaps).T
+    found = ra.tau_matrix({"x": x, "y": ra.Scores.of(y, higher_is_better=False)}, g, losses=True)
+    assert found[0, 1] == pytest.approx(-ra.tau(x, y, g))
+
+
 def test_polars_frames_mappings_and_profiles():
     import polars as pl
 

@@ -5,10 +5,13 @@ import numpy as np
 from rankagg.arrays import Bools, Floats, Ints
 from rankagg.correlation.products import count_lower
 from rankagg.correlation.sides import Side
+from rankagg.correlation.sums import row_sums
 
 
 def difference_products(sides: list[Side], present: Bools) -> tuple[Floats, Floats]:
     """As `inner_products`, from moments. A square that cancellation has spoilt is NaN."""
+    if present.all():
+        return _complete(np.array([row_sums(side) for side in sides]))
     centred, filled = np.zeros(present.shape), present.astype(float)
     for row, side, given in zip(centred, sides, present, strict=True):
         if len(side):
@@ -23,14 +26,21 @@ def difference_products(sides: list[Side], present: Bools) -> tuple[Floats, Floa
 def rank_products(sides: list[Side], present: Bools) -> tuple[Floats, Floats]:
     """As `inner_products`, but for a factor, with ranks taken afresh for each two columns."""
     levels = count_lower(sides, present) + 1
+    directions = np.array([side.direction for side in sides])
+    if present.all():
+        return _complete(directions[:, None] * _net_ranks(levels, present))
     products, squares = np.empty((2, len(sides), len(sides)))
-    for i, side in enumerate(sides):
+    for i in range(len(sides)):
         shared = present[i] & present[i:]
         own, others = _net_ranks(levels[i], shared), _net_ranks(levels[i:], shared)
-        directions = side.direction * np.array([other.direction for other in sides[i:]])
-        products[i, i:] = products[i:, i] = directions * np.vecdot(own, others)
+        products[i, i:] = products[i:, i] = np.vecdot(own, others)
         squares[i, i:], squares[i:, i] = np.vecdot(own, own), np.vecdot(others, others)
-    return products, squares
+    return products * np.outer(directions, directions), squares
+
+
+def _complete(centred: Floats) -> tuple[Floats, Floats]:
+    products = centred @ centred.T
+    return products, products.diagonal()[:, None]
 
 
 def _net_ranks(levels: Ints, shared: Bools) -> Floats:
