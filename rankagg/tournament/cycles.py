@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,9 @@ from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.solver.components import strong_components
 from rankagg.tabular import Item
 from rankagg.tournament.graph import Arcs
-from rankagg.tournament.sets import among, unbeaten_components
+from rankagg.tournament.sets import among, bit_rows, unbeaten_components
+
+ARCS_AT_ONCE = 4096
 
 
 class Cycle(NamedTuple):
@@ -77,45 +79,67 @@ def _by_falling_strength(tally: Pairwise) -> Iterator[Cycle]:
         level, levels = levels[at], levels[at + 1 :]
         cyclic = cyclic_at(level)
         known = len(cyclic.margins)
-        stronger, weakest = (
-            cyclic.take(cyclic.margins > level),
-            cyclic.take(cyclic.margins == level),
-        )
-        room = max(map(len, strong_components(cyclic.matrix(n))))
+        beats, weakest = cyclic.matrix(n), cyclic.take(cyclic.margins == level)
+        room = max(map(len, strong_components(beats)))
         for find in (_triangles, _longer_cycles) if room > 3 else (_triangles,):
-            for positions in find(stronger.matrix(n), weakest):
+            for positions in find(beats, weakest):
                 yield Cycle.of(tally, positions, float(level))
 
 
-def _triangles(beats: Bools, added: Arcs) -> Iterator[list[int]]:
-    """The 3-cycles that appear as each arc is added."""
-    beaten_by = beats.T.copy()
-    for winner, loser in zip(added.winners, added.losers, strict=True):
-        for third in np.flatnonzero(beats[loser] & beaten_by[winner]).tolist():
-            yield [winner, loser, third]
-        beats[winner, loser] = beaten_by[loser, winner] = True
+def _triangles(beats: Bools, weakest: Arcs) -> Iterator[list[int]]:
+    """The 3-cycles through the weakest arcs. Each arc is taken out once its own are listed."""
+    beats, beaten_by = beats.copy(), beats.T.copy()
+    onward, back = bit_rows(beats), bit_rows(beaten_by)
+    for start in range(0, len(weakest.margins), ARCS_AT_ONCE):
+        some = weakest.take(slice(start, start + ARCS_AT_ONCE))
+        some = some.take(np.flatnonzero((onward[some.losers] & back[some.winners]).any(axis=1)))
+        for winner, loser in some.ends():
+            for third in np.flatnonzero(beats[loser] & beaten_by[winner]).tolist():
+                yield [winner, loser, third]
+            beats[winner, loser] = beaten_by[loser, winner] = False
 
 
-def _longer_cycles(beats: Bools, added: Arcs) -> Iterator[list[int]]:
-    """The other cycles that appear as each arc is added, by Yen's shortest paths."""
+def _longer_cycles(beats: Bools, weakest: Arcs) -> Iterator[list[int]]:
+    """The other cycles through those arcs: first a shortest for each, then by Yen's paths."""
+    covered: set[tuple[int, int]] = set()
+    listed = set()
+    for winner, loser in weakest.ends():
+        if (winner, loser) not in covered:
+            ring = [winner, *_shortest_path(beats, loser, winner)]
+            covered |= _links(ring)
+            if len(ring) > 3:
+                listed.add(_links(ring))
+                yield ring
+
     import networkx as nx
 
     graph: Any = nx.from_edgelist(np.argwhere(beats).tolist(), nx.DiGraph)
-    for winner, loser in zip(added.winners.tolist(), added.losers.tolist(), strict=True):
-        graph.add_edge(winner, loser)
+    for winner, loser in weakest.ends():
+        graph.remove_edge(winner, loser)
         if nx.has_path(graph, loser, winner):
-            yield from (p for p in nx.shortest_simple_paths(graph, loser, winner) if len(p) > 3)
+            for ring in nx.shortest_simple_paths(graph, loser, winner):
+                if len(ring) > 3 and _links(ring) not in listed:
+                    yield ring
+
+
+def _links(ring: list[int]) -> frozenset[tuple[int, int]]:
+    return frozenset(pairwise(ring + ring[:1]))
 
 
 def short_cycle(beats: Bools) -> list[int]:
     """A shortest cycle through the item with the most wins, in a strong component."""
     start = int(beats.sum(axis=1).argmax())
+    return _shortest_path(beats, start, start)
+
+
+def _shortest_path(beats: Bools, start: int, end: int) -> list[int]:
+    """The items on a shortest way from `start` to `end`, without `end`. There must be a way."""
     seen = np.arange(len(beats)) == start
     rings = [np.array([start])]
-    while not beats[rings[-1], start].any():
+    while not beats[rings[-1], end].any():
         rings.append(np.flatnonzero(beats[rings[-1]].any(axis=0) & ~seen))
         seen[rings[-1]] = True
-    backwards = [start]
+    backwards = [end]
     for ring in reversed(rings):
         backwards.append(int(ring[beats[ring, backwards[-1]].argmax()]))
     return backwards[:0:-1]

@@ -1,5 +1,6 @@
 """The majority relation as a graph."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,10 @@ class Arcs(NamedTuple):
     def take(self, which: Bools | Ints | slice) -> "Arcs":
         """Some of the arcs."""
         return Arcs(*(column[which] for column in self))
+
+    def ends(self) -> Iterator[tuple[int, int]]:
+        """Each arc as (winner, loser)."""
+        return zip(self.winners.tolist(), self.losers.tolist(), strict=True)
 
     def matrix(self, n: int) -> Bools:
         """Whether there is an arc from each of n items to each other."""
