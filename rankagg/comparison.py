@@ -259,7 +259,7 @@ def _reversals(
 ) -> Iterator[Reversal]:
     """A reversal is as wide as its narrower gap, measured in that side's standard deviations."""
     searched = furthest[:SEARCHED]
-    x_gaps, y_gaps = (Side.of(side, difference).values[searched] for side in (x, y))
+    x_gaps, y_gaps = (_measured(side)[searched] for side in (x, y))
     x_unit, y_unit = x_gaps.std() or 1, y_gaps.std() or 1
     a, b = (Side.of(side.take(searched), clear).evidence() for side in (x, y))
     i, j = np.nonzero((a > 0) & (b < 0))
@@ -268,3 +268,9 @@ def _reversals(
     for u, v in zip(searched[i[widest]], searched[j[widest]], strict=True):
         gaps = (float(max(s.values[[u, v]]) - min(s.values[[u, v]])) for s in (x, y))
         yield Reversal(items[u], items[v], *gaps)
+
+
+def _measured(side: Scores) -> Floats:
+    """The values in which gaps are measured: ranks, if any value is infinite."""
+    infinite = (abs(side.values) == math.inf).any()
+    return side.ranks if infinite else Side.of(side, difference).values

@@ -12,7 +12,7 @@ from rankagg.gfunctions import GLike, Sign, as_g
 from rankagg.pairs import Pairs, linked_groups, net
 from rankagg.profile import as_profile
 from rankagg.ranking import Ranking
-from rankagg.tabular import Item, distinct, numbers
+from rankagg.tabular import Item, distinct, numbers, square_table
 from rankagg.tally import Evidence, check_size
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Pairwise:
     from the other on first use.
 
     Attributes:
-        items: The labels; 0, 1, 2 and so on unless given.
+        items: The labels; 0, 1, 2 and so on unless given, or named by a frame.
         source: What a reader has to say about the file, as plain data.
         evidence: The ballots that were tallied, if any.
         matches: The matches that were tallied, if any.
@@ -53,6 +53,9 @@ class Pairwise:
     _settings: Mapping[str, Any] = {}
 
     def __init__(self, support: Any, items: Iterable[Item] | None = None) -> None:
+        if hasattr(support, "columns"):
+            columns, support = square_table(support)
+            items = columns if items is None else items
         matrix = numbers(support, "entry of the support matrix")
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.size:
             raise InputError(f"the support matrix must be square, not of shape {matrix.shape}")

@@ -48,14 +48,19 @@ def order_entries(orders: Any, items: Iterable[Item] | None = None) -> Entries:
     elif hasattr(orders, "columns"):
         orders = [[x for x in row if not is_blank(x)] for row in as_frame(orders).iter_rows()]
     elif isinstance(orders, np.ndarray) and orders.ndim == 2:
-        if orders.dtype.kind in "iu" and orders.size and items is None:
+        if (
+            type(orders) is np.ndarray
+            and orders.dtype.kind in "iu"
+            and orders.size
+            and items is None
+        ):
             return _integer_orders(orders)
         orders = [[x for x in row if not is_blank(x)] for row in orders.tolist()]
     rows = _rows(orders)
     if not {list, tuple}.issuperset(map(type, rows)):
         rows = [_order(row, voter_name(voters, v)) for v, row in enumerate(rows)]
     flat, ranks = list(chain.from_iterable(rows)), None
-    if any(issubclass(kind, TIE) for kind in set(map(type, flat))):
+    if any(issubclass(kind, (*TIE, float, np.floating)) for kind in set(map(type, flat))):
         untied = [_untie(row) for row in rows]
         rows = [row for row, _ in untied]
         flat = list(chain.from_iterable(rows))
@@ -91,8 +96,10 @@ def value_entries(data: Any, items: Iterable[Item] | None = None) -> Entries:
 
 
 def numbers(data: Any, what: str) -> Floats:
-    """`data` as an array of floats, with None as NaN."""
+    """`data` as an array of floats, with None and masked cells as NaN."""
     try:
+        if hasattr(type(data), "filled"):
+            data = data.astype(float).filled(np.nan)
         return np.asarray(data, dtype=float)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
@@ -122,14 +129,18 @@ def _order(row: Any, voter: str) -> Sequence[Any]:
 
 
 def _untie(order: Sequence[Any]) -> tuple[list[Item], list[float]]:
-    """An order's items and their midranks. Sets are sorted, so hash order never shows."""
+    """An order's items and their midranks, without NaN. Sets are sorted, to hide hash order."""
     flat: list[Item] = []
     ranks: list[float] = []
     for entry in order:
-        tie = entry if isinstance(entry, TIE) else [entry]
+        tie = entry if isinstance(entry, TIE) else [entry] * (not _is_nan(entry))
         ranks += [len(flat) + (len(tie) + 1) / 2] * len(tie)
         flat += tie if isinstance(tie, list) else sorted(tie, key=repr)
     return flat, ranks
+
+
+def _is_nan(entry: Any) -> bool:
+    return isinstance(entry, float | np.floating) and entry != entry
 
 
 def encode(flat: Sequence[Item], items: Iterable[Item] | None) -> tuple[tuple[Item, ...], Ints]:
@@ -180,6 +191,16 @@ def as_frame(data: Any) -> Any:
     return narwhals.from_native(data, eager_only=True)
 
 
+def square_table(data: Any) -> tuple[list[Item], Floats]:
+    """The items and numbers of a frame of items x items. Named rows are matched to the columns."""
+    rows, columns, table = _frame_table(data)
+    if rows is None:
+        return columns, table
+    if Counter(rows) != Counter(columns):
+        raise InputError("the frame must have the same items in its rows as in its columns")
+    return columns, table[encode(columns, rows)[1]]
+
+
 def _frame_table(data: Any) -> tuple[tuple[Hashable, ...] | None, list[Item], Floats]:
     """A frame's voters (a pandas index, or one leading text column), columns and numbers."""
     import narwhals
@@ -192,5 +213,8 @@ def _frame_table(data: Any) -> tuple[tuple[Hashable, ...] | None, list[Item], Fl
         voters = tuple(columns.pop(0))
     table = np.empty((len(frame), len(columns)))
     for k, column in enumerate(columns):
-        table[:, k] = numbers(column.to_numpy(), f"cell of column {column.name!r}")
+        cells = column.to_numpy()
+        if cells.dtype == object:
+            cells = [None if is_blank(cell) else cell for cell in cells]
+        table[:, k] = numbers(cells, f"cell of column {column.name!r}")
     return voters, [column.name for column in columns], table

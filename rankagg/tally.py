@@ -89,6 +89,8 @@ class Evidence:
                 errors = None if errors is None else np.column_stack([errors, errors[:, -1]])
             if self.g.wants_losses:
                 values = np.abs(values - values[:, :1])
+            if self.normalize and self.g.scale_invariant and errors is None:
+                values = _in_range(values)
             values = self.g.prepare(values, counts)
             yield Batch(ballots, rows.of(profile.listed), values, errors, counts)
 
@@ -161,6 +163,12 @@ class Evidence:
         errors = None if batch.errors is None else _spread(batch, batch.errors, n)
         for rows, evidence in blocks(self.g, _spread(batch, batch.values, n), errors):
             yield rows, np.fmax(self.direction * evidence, 0)
+
+
+def _in_range(values: Floats) -> Floats:
+    """Sorted rows, scaled by powers of two if their squares might overflow or vanish."""
+    exponents = np.frexp(np.maximum(abs(values[:, :1]), abs(values[:, -1:])))[1]
+    return np.ldexp(values, -exponents) if abs(exponents).max() > 60 else values
 
 
 def _add_wins(support: Floats, levels: Array, weights: Floats) -> None:

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import rankagg as ra
@@ -47,3 +48,22 @@ def test_rounding_makes_no_majority():
         {"x": ["a", "b"], "y": ["a", "b"], "z": ["b", "a"]}, weights=[0.1, 0.2, 0.3]
     )
     assert ra.kemeny(profile).is_unique() is False
+
+
+def test_a_frame_of_support_is_matched_by_name():
+    frame = pd.DataFrame([[3, 0], [0, 1]], index=["a", "b"], columns=["b", "a"])
+    best = ra.kemeny(ra.Pairwise(frame))
+    assert (best.ranking.order, best.certificate.cost) == (["a", "b"], 1)
+    with pytest.raises(ra.InputError, match="same items"):
+        ra.Pairwise(frame.set_axis(["a", "z"]))
+
+
+@pytest.mark.parametrize("g", ["difference", "damped", "reciprocal", "angular"])
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_a_voters_scale_does_not_matter_however_extreme(g, scale):
+    ratings = np.array([[1.0, 3, 2], [5, 4, 9]])
+    usual, extreme = (
+        ra.Pairwise.from_profile(ra.Profile.from_ratings(ratings * [[factor], [1]]), g).support
+        for factor in (1, scale)
+    )
+    assert extreme == pytest.approx(usual)
