@@ -8,7 +8,7 @@ from rankagg.display import Columns, Displayed
 from rankagg.errors import InputError, TooLargeError
 from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import Profile
-from rankagg.registry import RULES, as_data, fill_seats, options_of, rule_name
+from rankagg.registry import RULES, as_data, fill_seats, options_of, rule_name, without_idle_limit
 from rankagg.result import Consensus, plain
 from rankagg.robustness import Robustness, assess_within
 from rankagg.rules.seats import seats_to_fill
@@ -164,12 +164,9 @@ def elect(
     if isinstance(data, Profile) and not name_voters:
         data = replace(data, voters=None)
     seats = seats_to_fill(data, seats)
-    rule = rule_name(rule or ("kemeny" if seats == 1 else "stv"))
+    rule = _chosen(rule, seats)
     tally = as_pairwise(data, options.get("g", "sign"), options.get("missing"))
-    own = dict(options)
-    if "time_limit" not in options_of(rule):  # It still bounds the comparison and the recounts.
-        own.pop("time_limit", None)
-    result = _count(data, tally, rule, seats, own)
+    result = _count(data, tally, rule, seats, without_idle_limit(rule, options))
 
     others, not_counted = {}, {}
     shared = {"tie_break": result.options.get("tie_break"), "time_limit": COMPARISON_SECONDS}
@@ -197,6 +194,16 @@ def elect(
         data,
         assess_within(robustness, data, result, options) if robustness else None,
     )
+
+
+def rules_shown(data: Profile | Pairwise, rule: str | None, seats: int | None) -> list[str]:
+    """The rule that `elect` would count by, and instant runoff if its rounds stand beside it."""
+    rule = _chosen(rule, seats := seats_to_fill(data, seats))
+    return [rule, *{"irv"}.intersection(_rivals(data, rule, seats))]
+
+
+def _chosen(rule: str | None, seats: int) -> str:
+    return rule_name(rule or ("kemeny" if seats == 1 else "stv"))
 
 
 def _count(

@@ -1,7 +1,7 @@
 """Every rule by name, with the axioms that it meets."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
@@ -114,6 +114,12 @@ def find_rule(name: str) -> Callable[..., Consensus]:
 def options_of(name: str) -> tuple[str, ...]:
     """The options that a rule takes."""
     return tuple(inspect.signature(find_rule(name)).parameters)[1:]
+
+
+def without_idle_limit(rule: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """A job's options for its rule: without `time_limit`, if the rule does not search."""
+    searches = "time_limit" in options_of(rule)
+    return {name: value for name, value in options.items() if searches or name != "time_limit"}
 
 
 def axioms_of(name: str) -> list[str]:

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rankagg import tournament
@@ -13,7 +13,15 @@ from rankagg.errors import InputError, UndecidedError, UndefinedWarning
 from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import Profile
 from rankagg.ranking import Ranking
-from rankagg.registry import RULES, aggregate, as_data, axioms_of, options_of, rule_name
+from rankagg.registry import (
+    RULES,
+    aggregate,
+    as_data,
+    axioms_of,
+    options_of,
+    rule_name,
+    without_idle_limit,
+)
 from rankagg.result import Consensus, plain
 from rankagg.rules.optimum import Optimum
 from rankagg.tabular import Item
@@ -169,24 +177,27 @@ def summarize(
         options: The rule's options. Each question above gets a `time_limit` of its own.
     """
     data, rule = as_data(data), rule_name(rule)
+    settings = without_idle_limit(rule, options)
     tally: Pairwise | None = None
     if RULES[rule].reads == "pairs":
-        tally, rest = _tallied(data, rule, options)
-        result = aggregate(tally, rule, **rest)
+        tally, rest = _tallied(data, rule, settings)
+        count = partial(aggregate, tally, rule, **rest)
     else:
-        result = aggregate(data, rule, **options)
-        if len(data.items) <= MAX_ITEMS_TALLIED:
-            tally, _ = _tallied(data, rule, options)
+        count = partial(aggregate, data, rule, **settings)
+    result = count()
+    if not tally and len(data.items) <= MAX_ITEMS_TALLIED:
+        tally, _ = _tallied(data, rule, settings)
     answers: dict[str, Any] = {}
     if optima or places:
-        if not isinstance(result, Optimum):
-            raise InputError(f"{rule} minimises no cost, so it has no optima to list: use kemeny")
-        answers = _about_optima(result, optima, places, options.get("time_limit", 60))
+        best = count(tie_break=None, rng=None) if "tie_break" in result.options else result
+        if not isinstance(best, Optimum):
+            raise InputError(f"{rule} has no optima to list: use kemeny or one of its variants")
+        answers = _about_optima(best, optima, places, options.get("time_limit", 60))
     if robustness:
         from rankagg.robustness import assess_within
 
         answers["robustness"] = assess_within(robustness, data, result, options)
-    return Summary(data, result, options, tally, **answers)
+    return Summary(data, result, settings, tally, **answers)
 
 
 def _tallied(

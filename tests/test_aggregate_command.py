@@ -106,6 +106,28 @@ def test_constraints_hold_through_the_recounts(aggregate, flags, order):
     assert found["robustness"]["bootstrap"]["samples"] > 0
 
 
+def test_a_proof_under_constraints_says_so(cli):
+    assert (
+        "no ranking that meets the constraints" in cli("aggregate", MAYOR, "--pin", "Cal", 4).stdout
+    )
+
+
+def test_a_tie_break_is_shown_and_leaves_the_optima_open_to_questions(cli, aggregate, ballots):
+    found = aggregate(ballots(CYCLE), "--tie-break", "b,a,c", "--optima", 5, "--places")
+    assert (found["winners"], len(found["optima"]), found["places"]["b"]) == (["b"], 3, [1, 3])
+    assert "drawn from seed 0" in cli("aggregate", ballots(CYCLE), "--seed", 0).stdout
+
+
+def test_a_rule_that_does_not_search_accepts_a_time_limit(aggregate):
+    found = aggregate(MAYOR, "--rule", "borda", "--time-limit", 5)
+    assert found == aggregate(MAYOR, "--rule", "borda")
+
+
+def test_help_shows_the_options_under_headings(cli):
+    text = cli("aggregate", "--help").stdout
+    assert text.index("--rule") < text.index("\nFaulty ballots:\n") < text.index("--overvotes")
+
+
 def test_optima_and_places(cli, aggregate, ballots):
     path = ballots(CYCLE)
     found = aggregate(path, "--optima", 5, "--places")

@@ -12,6 +12,7 @@ import pytest
 
 import rankagg as ra
 from rankagg.plot import canvas, catalogue
+from rankagg.registry import RULES
 from tests.conftest import ROOT
 
 Figure = pytest.importorskip("matplotlib.figure").Figure
@@ -213,8 +214,33 @@ def test_a_missing_extra_is_refused_before_the_file_is_read(cli, monkeypatch, fl
     assert result.exit_code == 2 and "rankagg[plot]" in result.stderr
 
 
-def test_a_picture_that_the_rule_lacks_costs_no_result(cli, tmp_path):
-    result = cli("aggregate", MAYOR, "--plot", tmp_path / "p.png", "--picture", "rounds")
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["aggregate", MAYOR, "--picture", "rounds"],
+        ["aggregate", MAYOR, "--rule", "irv", "--picture", "progress"],
+        ["aggregate", LEAGUE, "--picture", "bump"],
+        ["elect", LEAGUE, "--picture", "rounds"],
+        ["elect", MAYOR, "--seats", 2, "--picture", "progress"],
+    ],
+)
+def test_a_picture_that_the_rule_lacks_is_refused_before_the_count(cli, tmp_path, arguments):
+    result = cli(*arguments, "--plot", tmp_path / "p.png")
+    assert (result.exit_code, result.stdout) == (2, "") and "has no picture" in result.stderr
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_no_picture_that_a_rule_has_is_refused(rule):
+    found = ra.summarize(ra.read(MAYOR), rule)
+    pictures = catalogue.drawings(found)
+    for picture in pictures:
+        catalogue.check_picture(picture, found.data, [rule])
+    assert "head-to-head" in pictures
+
+
+def test_a_picture_that_proves_absent_costs_no_result(cli, tmp_path):
+    flags = "--plot", tmp_path / "p.png", "--picture", "intervals", "--no-robustness"
+    result = cli("aggregate", MAYOR, *flags)
     assert result.exit_code == 2 and "it has bump, head-to-head" in result.stderr
     assert "Winner by kemeny" in result.stdout and not list(tmp_path.iterdir())
 

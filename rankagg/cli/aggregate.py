@@ -5,11 +5,10 @@ from typing import Any
 
 import click
 
-from rankagg.cli.options import g_option, given, missing_option, time_limit_option
+from rankagg.cli.options import Sectioned, g_option, given, missing_option, time_limit_option
 from rankagg.cli.outputs import Outputs, output_options, robustness_option
 from rankagg.cli.reading import load, reading_options
-from rankagg.cli.rule_options import for_items, rule_options
-from rankagg.cli.search_options import for_search, search_options
+from rankagg.cli.rule_options import search_and_count_options, with_items
 from rankagg.cli.searching import watched
 from rankagg.cli.terminal import note
 from rankagg.findings.consensus import ROWS
@@ -18,7 +17,7 @@ from rankagg.io.files import check_output
 from rankagg.summary import summarize
 
 
-@click.command()
+@click.command(cls=Sectioned)
 @click.argument("file")
 @click.option(
     "--rule",
@@ -28,6 +27,11 @@ from rankagg.summary import summarize
     help="kemeny, borda, slater, kemeny-snell, squared-kemeny, minmax-kemeny, or any other rule.",
 )
 @g_option
+@click.option(
+    "--normalize/--no-normalize",
+    default=None,
+    help="Let every voter's evidence count alike, whatever their scale. [default: normalize]",
+)
 @missing_option
 @time_limit_option
 @click.option("-o", "--output", metavar="FILE", help="Write the result to a .csv or .json file.")
@@ -48,17 +52,17 @@ from rankagg.summary import summarize
     metavar="N",
     help="The most rows of the table to print; 0 for all.",
 )
-@search_options
 @robustness_option
-@rule_options
+@search_and_count_options
 @reading_options
 def command(
     file: str,
+    rule: str,
     output: str | None,
     outputs: Outputs,
     robustness: bool | None,
     rows: int,
-    rule_settings: Mapping[str, Any],
+    settings: Mapping[str, Any],
     reading: Mapping[str, Any],
     **options: Any,
 ) -> None:
@@ -70,9 +74,10 @@ def command(
     check_output(output, (".csv", ".tsv", ".json"), [file])
     outputs.check([file])
     data = load(file, reading)
-    options = for_search(given(**options), data.items) | for_items(rule_settings, data.items)
+    outputs.check_picture(data, rule)
+    options = given(**options) | with_items(settings, data.items)
     with watched():  # Kemeny searches for joint winners when they are first asked for.
-        summary = summarize(data, robustness=outputs.robustness(robustness), **options)
+        summary = summarize(data, rule, robustness=outputs.robustness(robustness), **options)
         findings, warnings = list(describe(summary, rows or None)), unlisted_items(summary)
     for line in warnings:
         note(line)

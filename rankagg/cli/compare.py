@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rankagg.cli.options import g_option, given
+from rankagg.cli.options import Sectioned, g_option, given
 from rankagg.cli.outputs import Outputs, output_options
 from rankagg.cli.reading import table_options
 from rankagg.cli.terminal import note
@@ -15,7 +15,7 @@ from rankagg.io.leaderboards import judge_runs, read_leaderboards
 _LEVEL = click.FloatRange(0, 1, min_open=True, max_open=True)
 
 
-@click.command("compare")
+@click.command(cls=Sectioned)
 @click.argument("files", nargs=-1, required=True)
 @click.option("--columns", metavar="A,B,...", help="The columns of values; * matches any text.")
 @click.option("--item-column", metavar="NAME", help="The column that names the rows.")

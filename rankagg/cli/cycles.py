@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rankagg.cli.options import g_option, missing_option
+from rankagg.cli.options import Sectioned, g_option, missing_option
 from rankagg.cli.outputs import Outputs, output_options
 from rankagg.cli.reading import load, reading_options
 from rankagg.cli.searching import watched
@@ -13,7 +13,7 @@ from rankagg.pairwise import as_pairwise
 from rankagg.tournament.summary import UPSETS_ITEMS, structure
 
 
-@click.command()
+@click.command(cls=Sectioned)
 @click.argument("file")
 @g_option
 @missing_option

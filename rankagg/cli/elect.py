@@ -5,19 +5,19 @@ from typing import Any
 
 import click
 
-from rankagg.cli.options import g_option, given, missing_option, time_limit_option
+from rankagg.cli.options import Sectioned, g_option, given, missing_option, time_limit_option
 from rankagg.cli.outputs import Outputs, output_options, robustness_option
 from rankagg.cli.reading import reading_options
-from rankagg.cli.rule_options import for_items, rule_options
+from rankagg.cli.rule_options import count_options, with_items
 from rankagg.cli.searching import watched
 from rankagg.cli.terminal import note_all
-from rankagg.election import elect
+from rankagg.election import elect, rules_shown
 from rankagg.findings.election import describe
 from rankagg.findings.source import how_read
 from rankagg.io import read
 
 
-@click.command()
+@click.command(cls=Sectioned)
 @click.argument("file")
 @click.option(
     "--rule",
@@ -42,7 +42,7 @@ from rankagg.io import read
     "progress",
     default="rounds if the rule has them, else head-to-head",
 )
-@rule_options
+@count_options
 @g_option
 @missing_option
 @time_limit_option
@@ -53,7 +53,7 @@ def command(
     seats: int | None,
     robustness: bool | None,
     outputs: Outputs,
-    rule_settings: Mapping[str, Any],
+    settings: Mapping[str, Any],
     reading: Mapping[str, Any],
     **options: Any,
 ) -> None:
@@ -66,7 +66,8 @@ def command(
     named = reading.get("name_voters", False)
     data = read(file, **{**reading, "name_voters": named})
     note_all(how_read(data))
-    options = given(**options) | for_items(rule_settings, data.items)
+    outputs.check_picture(data, *rules_shown(data, rule, seats))
+    options = given(**options) | with_items(settings, data.items)
     checks = outputs.robustness(robustness)
     with watched():  # Kemeny searches for joint winners when they are first asked for.
         election = elect(data, rule, seats, robustness=checks, name_voters=named, **options)

@@ -1,10 +1,69 @@
 """Options that several commands share."""
 
 import sys
+from collections.abc import Callable, Mapping
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
+
+Command: TypeAlias = Callable[..., Any]
+Options: TypeAlias = Mapping[str, Mapping[str, Any]]
+"""The arguments of `click.option` by each option's name. `flags` replaces `--the-name`."""
+
+
+class _Headed(click.Option):
+    def __init__(self, *arguments: Any, heading: str, **details: Any) -> None:
+        super().__init__(*arguments, **details)
+        self.heading = heading
+
+
+class Sectioned(click.Command):
+    """A command whose help shows each `option_group` under its headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                sections.setdefault(getattr(option, "heading", "Options"), []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records, col_max=24)
+
+
+def option_group(
+    keyword: str, sections: Mapping[str, Options], gather: Callable[..., Any] = dict
+) -> Callable[[Command], Command]:
+    """Add options, by heading. The command gets `keyword=gather(**those that were set)`."""
+    options = {
+        name: {"flags": "--" + name.replace("_", "-"), "default": None, "heading": heading, **rest}
+        for heading, section in sections.items()
+        for name, rest in section.items()
+    }
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**values: Any) -> Any:
+            own = given(**{name: values.pop(name) for name in options})
+            return command(**values, **{keyword: gather(**own)})
+
+        for name, details in reversed(options.items()):
+            rest = {key: value for key, value in details.items() if key != "flags"}
+            click.option(details["flags"], name, cls=_Headed, **rest)(run)
+        return run
+
+    return decorate
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user set."""
+    return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+def one_of(*choices: str) -> click.Choice[str]:
+    """The type of an option that takes one of these words, in any letter case."""
+    return click.Choice(choices, case_sensitive=False)
 
 
 def _allow_local_module(_context: click.Context, _option: click.Parameter, g: str | None) -> Any:
@@ -22,7 +81,7 @@ g_option = click.option(
 )
 missing_option = click.option(
     "--missing",
-    type=click.Choice(["bottom", "ignore"], case_sensitive=False),
+    type=one_of("bottom", "ignore"),
     help="Whether an unlisted item is below all listed ones, or unknown. "
     "[default: bottom for rankings, ignore for ratings]",
 )
@@ -33,8 +92,3 @@ time_limit_option = click.option(
     help="Stop searching after this long; inf runs until proved. [default: 60]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-
-
-def given(**options: Any) -> dict[str, Any]:
-    """The options that the user set."""
-    return {name: value for name, value in options.items() if value is not None}

@@ -5,19 +5,16 @@ import shlex
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from rankagg.cli.options import json_option
+from rankagg.cli.options import Command, one_of, option_group
 from rankagg.cli.terminal import note, show, show_json
 from rankagg.findings.blocks import Block
 from rankagg.io import write
 from rankagg.io.files import suffix_of
-
-Command = Callable[..., Any]
 
 REPORT_SECONDS = 5.0
 """The time for each check of robustness that only a report or a picture asked for."""
@@ -35,7 +32,7 @@ robustness_option = click.option(
 class Outputs:
     """What the options of `output_options` ask for."""
 
-    as_json: bool
+    as_json: bool = False
     plot: str | None = None
     picture: str | None = None
     report: str | None = None
@@ -52,6 +49,13 @@ class Outputs:
             from rankagg.report import page
 
             page.check_file(self.report, inputs)
+
+    def check_picture(self, data: Any, *rules: str) -> None:
+        """Refuse, before the count, a picture that none of these rules would give."""
+        if self.picture:
+            from rankagg.plot import catalogue
+
+            catalogue.check_picture(self.picture, data, rules)
 
     def robustness(self, asked: bool | None) -> bool | float:
         """Whether to check how firm the result is, or for how many seconds."""
@@ -90,31 +94,18 @@ def output_options(
     *pictures: str, default: str, report: bool = True
 ) -> Callable[[Command], Command]:
     """Add --json, --plot, --picture and --report. The command gets them as `outputs`."""
-    options = [
-        json_option,
-        click.option("--plot", metavar="FILE", help="Draw a picture: .png, .svg or .pdf."),
-        click.option(
-            "--picture",
-            type=click.Choice(pictures, case_sensitive=False),
-            help=f"Which picture to draw. [default: {default}]",
-        ),
-    ]
+    options: dict[str, dict[str, Any]] = {
+        "as_json": {"flags": "--json", "is_flag": True, "help": "Print the result as JSON."},
+        "plot": {"metavar": "FILE", "help": "Draw a picture: .png, .svg or .pdf."},
+        "picture": {
+            "type": one_of(*pictures),
+            "help": f"Which picture to draw. [default: {default}]",
+        },
+    }
     if report:
         about = "Write one .html page that explains the result, to send to others."
-        options.append(click.option("--report", metavar="FILE", help=about))
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def gather(*arguments: Any, **given: Any) -> Any:
-            asked = {name: given.pop(name, None) for name in Outputs.__dataclass_fields__}
-            return command(*arguments, outputs=Outputs(**asked), **given)
-
-        decorated: Command = gather
-        for option in reversed(options):
-            decorated = option(decorated)
-        return decorated
-
-    return decorate
+        options["report"] = {"metavar": "FILE", "help": about}
+    return option_group("outputs", {"Options": options}, Outputs)
 
 
 def _write_picture(result: Any, path: str, picture: str | None, name_voters: bool) -> None:

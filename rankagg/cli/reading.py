@@ -1,11 +1,11 @@
 """The options that say how to read a file, and the report of how it was read."""
 
-from collections.abc import Callable, Mapping
-from functools import wraps
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
+from rankagg.cli.options import Options, one_of, option_group
 from rankagg.cli.terminal import note_all
 from rankagg.findings.source import accounting_lines, how_read
 from rankagg.io import read
@@ -14,7 +14,13 @@ from rankagg.io.settings import CHOICES, Settings
 from rankagg.pairwise import Pairwise
 from rankagg.profile import Profile
 
-Command = Callable[..., Any]
+
+def _choice(name: str, about: str) -> dict[str, Any]:
+    default = getattr(Settings, name)
+    return {
+        "type": one_of(*CHOICES[name]),
+        "help": about + f" [default: {default}]" * bool(default),
+    }
 
 
 def _conditions(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
@@ -23,11 +29,11 @@ def _conditions(_context: click.Context, _option: click.Parameter, given: tuple[
     return dict(condition.split("=", 1) for condition in given) or None
 
 
-_TABLE: dict[str, dict[str, Any]] = {
+_TABLE: Options = {
     "encoding": {"metavar": "NAME", "help": "The text's encoding, if it is not Unicode."},
     "sheet": {"metavar": "NAME", "help": "The sheet of a workbook, by name or number."},
     "separator": {"metavar": "CHAR", "help": "What separates a table's cells; tab for a tab."},
-    "decimal": {"help": "The decimal mark."},
+    "decimal": _choice("decimal", "The decimal mark."),
     "header": {
         "type": click.IntRange(min=0),
         "metavar": "ROW",
@@ -35,14 +41,15 @@ _TABLE: dict[str, dict[str, Any]] = {
     },
     "na": {"metavar": "A,B,...", "help": "Texts that count as an empty cell, such as DNF."},
 }
-_BALLOTS: dict[str, dict[str, Any]] = {
-    "format": {"help": "The file's format, if its name and content do not show it."},
-    "layout": {
-        "help": "What a table holds: a choice in each column, a whole order in one cell, a "
+_CONTENT: Options = {
+    "format": _choice("format", "The file's format, if its name and content do not show it."),
+    "layout": _choice(
+        "layout",
+        "What a table holds: a choice in each column, a whole order in one cell, a "
         "list down each column, items in columns, items in rows, a row for each voter and item, "
-        "match results, or each row's wins over each column."
-    },
-    "kind": {"help": "Whether the numbers are ranks (1 is best) or ratings."},
+        "match results, or each row's wins over each column.",
+    ),
+    "kind": _choice("kind", "Whether the numbers are ranks (1 is best) or ratings."),
     "higher_is_better": {
         "flags": "--higher-is-better/--lower-is-better",
         "help": "The direction of ratings. [default: higher]",
@@ -64,40 +71,19 @@ _BALLOTS: dict[str, dict[str, Any]] = {
         "flags": "--name-voters/--no-name-voters",
         "help": "Show who voted. [default: only judges and other sources of ratings]",
     },
-    "overvotes": {"help": "Several items at one rank."},
-    "skipped": {"help": "A rank left empty before a later choice."},
-    "repeats": {"help": "An item ranked twice."},
-    "write_ins": {"help": "Candidates that the file calls write-ins."},
-    "blanks": {"help": "Ballots with no valid choice."},
+}
+_FAULTS: Options = {
+    "overvotes": _choice("overvotes", "Several items at one rank."),
+    "skipped": _choice("skipped", "A rank left empty before a later choice."),
+    "repeats": _choice("repeats", "An item ranked twice."),
+    "write_ins": _choice("write_ins", "Candidates that the file calls write-ins."),
+    "blanks": _choice("blanks", "Ballots with no valid choice."),
 }
 
-
-def _gathered(options: Mapping[str, Mapping[str, Any]], command: Command) -> Command:
-    @wraps(command)
-    def gather(*arguments: Any, **given: Any) -> Any:
-        reading = {name: value for name in options if (value := given.pop(name)) is not None}
-        return command(*arguments, reading=reading, **given)
-
-    decorated: Command = gather
-    for name, details in reversed(list(options.items())):
-        settings: dict[str, Any] = {"default": None, **details}
-        if name in CHOICES:
-            settings["type"] = click.Choice(CHOICES[name], case_sensitive=False)
-            if default := getattr(Settings, name):
-                settings["help"] += f" [default: {default}]"
-        flags = settings.pop("flags", "--" + name.replace("_", "-"))
-        decorated = click.option(flags, name, **settings)(decorated)
-    return decorated
-
-
-def reading_options(command: Command) -> Command:
-    """Add the options of `read`. The command gets those that were set as `reading`."""
-    return _gathered(_BALLOTS | _TABLE, command)
-
-
-def table_options(command: Command) -> Command:
-    """Add only the options of `read_table`. The command gets those that were set as `reading`."""
-    return _gathered(_TABLE, command)
+reading_options = option_group(
+    "reading", {"What the file holds": _CONTENT, "Faulty ballots": _FAULTS, "Tables": _TABLE}
+)
+table_options = option_group("reading", {"Tables": _TABLE})
 
 
 def load(path: PathLike, reading: Mapping[str, Any]) -> Profile | Pairwise:

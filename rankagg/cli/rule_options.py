@@ -1,14 +1,14 @@
-"""The options that set a rule's own options."""
+"""The options that go to a rule, and the names of items in them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
-from rankagg.cli.options import given
+from rankagg.cli.options import Options, one_of, option_group
 from rankagg.errors import InputError
 from rankagg.io.names import fold
+from rankagg.solver import METHODS
 from rankagg.tabular import Item
 
 
@@ -21,23 +21,22 @@ def _points(_context: click.Context, _option: click.Parameter, text: str | None)
         raise click.BadParameter("write numbers with commas between, as in 3,2,1") from None
 
 
-def _one_of(*choices: str) -> click.Choice[str]:
-    return click.Choice(choices, case_sensitive=False)
-
-
-_OPTIONS: dict[str, dict[str, Any]] = {
+_TIES: Options = {
     "tie_break": {
         "metavar": "A,B,...",
         "help": "Break ties by this order of all the items, most favoured first. "
         "Put > between names that hold commas. [default: ties stay ties]",
     },
     "rng": {
+        "flags": "--seed",
         "type": click.IntRange(min=0),
         "metavar": "N",
         "help": "Break ties by an order drawn from this seed.",
     },
+}
+_OF_ONE_RULE: Options = {
     "short": {
-        "type": _one_of("average", "zero", "modified"),
+        "type": one_of("average", "zero", "modified"),
         "help": "borda: the unlisted share the points left over, or get none, or a ballot of k "
         "choices gives k points down to 1. [default: average]",
     },
@@ -47,11 +46,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "borda: the points for first place, second and so on, as in 1,1/2,1/3.",
     },
     "equal_ranks": {
-        "type": _one_of("split", "exhaust"),
+        "type": one_of("split", "exhaust"),
         "help": "irv: share a vote among items ranked level, or end the ballot. [default: split]",
     },
     "strength": {
-        "type": _one_of("margin", "winning-votes"),
+        "type": one_of("margin", "winning-votes"),
         "help": "minimax, schulze, ranked-pairs, split-cycle: what measures a victory. "
         "[default: margin]",
     },
@@ -67,32 +66,77 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
 }
 
+_SEARCH: Options = {
+    "method": {
+        "type": one_of(*METHODS),
+        "help": "ilp gives the whole problem to PuLP; heuristic is Borda and local search. "
+        "[default: auto]",
+    },
+    "solver": {"metavar": "NAME", "help": "A PuLP solver, such as highs, cbc or gurobi."},
+    "optima": {
+        "type": click.IntRange(min=1),
+        "metavar": "N",
+        "help": "List up to N optimal rankings, and say whether there are more.",
+    },
+    "places": {"is_flag": True, "help": "Give each item's best and worst place over all optima."},
+    "target": {
+        "type": float,
+        "metavar": "COST",
+        "help": "Stop once it is known whether some order costs at most this.",
+    },
+    "above": {"nargs": 2, "multiple": True, "metavar": "A B", "help": "Keep A above B."},
+    "pinned": {
+        "flags": "--pin",
+        "type": (str, int),
+        "multiple": True,
+        "metavar": "A PLACE",
+        "help": "Put A at this place.",
+    },
+    "top": {
+        "type": (str, int),
+        "multiple": True,
+        "metavar": "A K",
+        "help": "Keep A in the first K places.",
+    },
+    "tie_cost": {
+        "type": float,
+        "metavar": "COST",
+        "help": "kemeny-snell: the price of tying a pair that a voter ordered. [default: 0.5]",
+    },
+    "untie_cost": {
+        "type": float,
+        "metavar": "COST",
+        "help": "kemeny-snell: the price of ordering a pair that a voter tied. [default: the same]",
+    },
+}
 
-def rule_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options. The command gets those that were set as `rule_settings`.
+_COUNT = {"Ties": _TIES, "Particular rules": _OF_ONE_RULE}
 
-    Once the items are known, `for_items` makes them keyword arguments of `aggregate`.
-    """
-
-    @wraps(command)
-    def gather(*arguments: Any, **options: Any) -> Any:
-        settings = given(**{name: options.pop(name) for name in _OPTIONS})
-        return command(*arguments, rule_settings=settings, **options)
-
-    decorated: Callable[..., Any] = gather
-    for name, details in reversed(_OPTIONS.items()):
-        flag = "--seed" if name == "rng" else "--" + name.replace("_", "-")
-        decorated = click.option(flag, name, **details)(decorated)
-    return decorated
+count_options = option_group("settings", _COUNT)
+search_and_count_options = option_group("settings", {"Kemeny and its variants": _SEARCH, **_COUNT})
 
 
-def for_items(rule_settings: Mapping[str, Any], items: Sequence[Item]) -> dict[str, Any]:
-    """The settings, with the names typed after --tie-break matched to the items."""
-    if (typed := rule_settings.get("tie_break")) is None:
-        return dict(rule_settings)
-    known = {fold(str(item)): item for item in items}
-    exact = {str(item): item for item in items}
-    names = [name.strip() for name in typed.split(">" if ">" in typed else ",")]
-    if unknown := [name for name in names if fold(name) not in known]:
-        raise InputError(f"--tie-break names {unknown[0]!r}, who is not in the file")
-    return {**rule_settings, "tie_break": [exact.get(name, known[fold(name)]) for name in names]}
+def with_items(settings: Mapping[str, Any], items: Sequence[Item]) -> dict[str, Any]:
+    """The settings as keyword arguments of a rule, with typed names matched to the items."""
+    found = dict(settings)
+    if not found.keys() & {"tie_break", "above", "pinned", "top"}:
+        return found
+    known = {fold(str(item)): item for item in items} | {str(item): item for item in items}
+
+    def find(name: str) -> Item:
+        if (item := known.get(name, known.get(fold(name)))) is None:
+            raise InputError(f"an option names {name!r}, who is not in the file")
+        return item
+
+    if (typed := found.get("tie_break")) is not None:
+        names = typed.split(">" if ">" in typed else ",")
+        found["tie_break"] = [find(name.strip()) for name in names]
+    if "above" in found:
+        found["above"] = [(find(a), find(b)) for a, b in found["above"]]
+    for option in found.keys() & {"pinned", "top"}:
+        places: dict[Item, int] = {}
+        for name, place in found[option]:
+            if (earlier := places.setdefault(find(name), place)) != place:
+                raise InputError(f"{name!r} is given both {earlier} and {place}: give one")
+        found[option] = places
+    return found

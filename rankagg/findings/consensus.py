@@ -8,6 +8,7 @@ from rankagg.findings.blocks import Blocks, Gloss, Table, Verdict
 from rankagg.findings.words import names, number
 from rankagg.result import Consensus
 from rankagg.rules.optimum import Optimum
+from rankagg.summary import CONSTRAINTS
 from rankagg.tabular import Item
 
 ROWS = 40
@@ -59,6 +60,7 @@ def verdict(result: Consensus) -> Blocks:
     else:
         title = "Joint winners" if winners[1:] else "Winner"
         yield Verdict(f"{title} by {result.rule}: {names(winners)}.")
+    yield from tie_break(result)
     yield from gloss(result)
     yield from proof(result)
     if isinstance(result, Optimum):
@@ -82,13 +84,22 @@ def proof(result: Consensus) -> Blocks:
     """Whether the ranking is proved best, if the rule minimises a cost."""
     if not (found := result.certificate):
         return
+    allowed = " that meets the constraints" * any(map(result.options.get, CONSTRAINTS))
     if found.optimal:
-        yield f"Proved optimal: no ranking costs less than this one's {number(found.cost)}."
+        cost = number(found.cost)
+        yield f"Proved optimal: no ranking{allowed} costs less than this one's {cost}."
     else:
         yield (
-            f"Not proved: this ranking costs {number(found.cost)}, and none costs less than "
-            f"{number(found.lower_bound)}, a gap of {100 * found.gap:.2g}%."
+            f"Not proved: this ranking costs {number(found.cost)}, and none{allowed} costs less "
+            f"than {number(found.lower_bound)}, a gap of {100 * found.gap:.2g}%."
         )
+
+
+def tie_break(result: Consensus) -> Blocks:
+    """The order that broke ties, if there was one."""
+    if order := result.options.get("tie_break"):
+        drawn = f", drawn from seed {result.options['rng']}" if "rng" in result.options else ""
+        yield f"Tie-break order{drawn}: {' > '.join(map(str, order))}"
 
 
 def caveats(result: Consensus, tallying: Mapping[str, Any]) -> Blocks:

@@ -9,7 +9,7 @@ import numpy as np
 from rankagg.election import Election
 from rankagg.findings import robustness, rounds
 from rankagg.findings.blocks import Blocks, Gloss, Heading, Hint, Lines, Picture, Table, Verdict
-from rankagg.findings.consensus import ROWS, caveats, gloss, proof, ranking_table
+from rankagg.findings.consensus import ROWS, caveats, gloss, proof, ranking_table, tie_break
 from rankagg.findings.source import accounting_lines, left_out
 from rankagg.findings.words import names, number, some
 from rankagg.profile import Profile
@@ -44,9 +44,7 @@ def _winners(election: Election) -> Blocks:
         title = "Joint winners" if seats == 1 else f"Tied for {some(seats - len(sure), 'seat')}"
         yield Verdict(f"{title} by {result.rule}: {names(tied, len(tied))}")
         yield Hint("To break the tie, give --tie-break or --seed.")
-    if order := result.options.get("tie_break"):
-        drawn = f", drawn from seed {result.options['rng']}" if "rng" in result.options else ""
-        yield f"Tie-break order{drawn}: {' > '.join(map(str, order))}"
+    yield from tie_break(result)
     if seats > 1 and result.rule != "stv":
         yield f"These are the first {seats} places of one ranking, which is not proportional."
     yield from gloss(result)

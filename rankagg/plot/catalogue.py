@@ -19,6 +19,7 @@ from rankagg.plot.matrices import head_to_head, tau_matrix
 from rankagg.plot.places import bump, rank_intervals
 from rankagg.profile import Profile
 from rankagg.ranking import Ranking
+from rankagg.registry import rule_name
 from rankagg.result import Consensus
 from rankagg.rules.borda import borda
 from rankagg.summary import Summary
@@ -30,6 +31,10 @@ SUFFIXES = (".png", ".svg", ".pdf")
 INCHES = (6.4, 4.8)
 GLYPH_WARNING = "Glyph .* missing|Matplotlib currently does not support"
 
+_DRAWN_BY = {
+    "rounds": ("irv", "stv", "baldwin", "nanson"),
+    "progress": ("kemeny", "slater", "kemeny-snell", "squared-kemeny", "minmax-kemeny"),
+}
 _SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "rankagg", "svg.image_inline": True}
 _UNDATED = {
     "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
@@ -66,6 +71,17 @@ def check_file(path: PathLike, inputs: Iterable[PathLike]) -> None:
     if str(path).lower().endswith(".gz"):
         raise InputError(f"{path}: a picture is not packed, so leave off .gz")
     import_extra("matplotlib", "plot")
+
+
+def check_picture(picture: str, data: Profile | Pairwise, rules: Iterable[str]) -> None:
+    """Refuse, before the count, a picture that none of these rules would give on such data."""
+    able = _DRAWN_BY.get(picture)
+    if able and set(map(rule_name, rules)).isdisjoint(able):
+        raise InputError(
+            f"this count has no picture {picture!r}: it needs one of {', '.join(able)}"
+        )
+    if picture == "bump" and isinstance(data, Pairwise):
+        raise InputError("this count has no picture 'bump': it needs each voter's ballot")
 
 
 def drawings(result: Any, name_voters: bool = False) -> dict[str, Drawing]:
@@ -129,7 +145,7 @@ def _of_rule(result: Consensus) -> dict[str, Drawing]:
     pictures: dict[str, Drawing] = {}
     if result.working.get("rounds"):
         pictures["rounds"] = partial(rounds, result)
-    if result.certificate:
+    if result.rule in _DRAWN_BY["progress"]:
         pictures["progress"] = partial(progress, result)
     return pictures
 

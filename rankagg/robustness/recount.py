@@ -7,7 +7,7 @@ from typing import Any
 from rankagg.gfunctions import Sign, as_g
 from rankagg.pairwise import Pairwise
 from rankagg.profile import Profile
-from rankagg.registry import RULES, fill_seats, options_of, rule_name
+from rankagg.registry import RULES, fill_seats, options_of, rule_name, without_idle_limit
 from rankagg.result import Consensus
 from rankagg.solver import Budget
 from rankagg.tabular import Item
@@ -31,12 +31,11 @@ class Recount:
         options: Mapping[str, Any],
         first: Consensus | None = None,
     ) -> None:
-        self.data, self.rule, self.options = data, rule_name(rule), dict(options)
+        self.data, self.rule = data, rule_name(rule)
+        self.options = without_idle_limit(rule, options)
         self.time_limit: float = (
             math.inf if (limit := options.get("time_limit", 60)) is None else limit
         )
-        if "time_limit" not in options_of(rule):
-            self.options.pop("time_limit", None)
         self.first = first or fill_seats(data, rule, **self.options)
         self.seats: int = self.first.options.get("seats", 1)
         self.tie_break: Sequence[Item] | None = self.first.options.get("tie_break")
