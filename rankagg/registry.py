@@ -74,6 +74,9 @@ RULES = {
 }
 """A rule is imported when it is used."""
 
+CONSTRAINTS = ("above", "pinned", "top")
+"""The options that limit which rankings may be chosen."""
+
 ALIASES = {
     "instant-runoff": "irv",
     "ranked-choice": "irv",

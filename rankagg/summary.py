@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from rankagg import tournament
 from rankagg.display import Columns, Displayed
 from rankagg.errors import InputError, UndecidedError, UndefinedWarning
@@ -14,6 +16,7 @@ from rankagg.pairwise import Pairwise, as_pairwise
 from rankagg.profile import Profile
 from rankagg.ranking import Ranking
 from rankagg.registry import (
+    CONSTRAINTS,
     RULES,
     aggregate,
     as_data,
@@ -33,8 +36,6 @@ MAX_ITEMS_TALLIED = 3000
 """Past this, pairs are not tallied just to look for a cycle."""
 
 FEW_BALLOTS = 10
-
-CONSTRAINTS = ("above", "pinned", "top")
 
 
 class OtherReading(NamedTuple):
@@ -73,10 +74,10 @@ class Summary(Displayed):
 
     @cached_property
     def agreement(self) -> float:
-        """Kendall's W: 1 if all voters agree, 0 if their views cancel. NaN without ballots."""
+        """Kendall's W: 1 if all voters agree, 0 if their views cancel. NaN without two voters."""
         from rankagg.correlation import kendall_w
 
-        if not isinstance(self.data, Profile):
+        if not isinstance(self.data, Profile) or np.array_equal(self.data.weights, [1]):
             return math.nan
         with warnings.catch_warnings(action="ignore", category=UndefinedWarning):
             return kendall_w(self.data, self.result.options.get("missing"))

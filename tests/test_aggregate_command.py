@@ -107,9 +107,9 @@ def test_constraints_hold_through_the_recounts(aggregate, flags, order):
 
 
 def test_a_proof_under_constraints_says_so(cli):
-    assert (
-        "no ranking that meets the constraints" in cli("aggregate", MAYOR, "--pin", "Cal", 4).stdout
-    )
+    text = cli("aggregate", MAYOR, "--pin", "Cal", 4, "--above", "Ada", "Ben").stdout
+    assert "Constraints: Ada above Ben and Cal at place 4." in text
+    assert "no ranking that meets the constraints" in text
 
 
 def test_a_tie_break_is_shown_and_leaves_the_optima_open_to_questions(cli, aggregate, ballots):
@@ -126,6 +126,18 @@ def test_a_rule_that_does_not_search_accepts_a_time_limit(aggregate):
 def test_help_shows_the_options_under_headings(cli):
     text = cli("aggregate", "--help").stdout
     assert text.index("--rule") < text.index("\nFaulty ballots:\n") < text.index("--overvotes")
+
+
+def test_reviewers_are_named_only_on_request(cli, tmp_path):
+    (path := tmp_path / "marks.csv").write_text("reviewer,item,score\nZed,a,9\nZed,b,4\nYo,b,7\n")
+    arguments = "aggregate", path, "--rule", "mean", "--robustness", "--json"
+    assert "Zed" not in cli(*arguments).output
+    assert "Zed" in cli(*arguments, "--name-voters").output
+
+
+def test_a_lone_voter_is_not_said_to_agree(cli, ballots):
+    assert "agree" not in cli("aggregate", ballots("a > b")).stdout
+    assert "agree strongly" in cli("aggregate", ballots("2: a > b")).stdout
 
 
 def test_optima_and_places(cli, aggregate, ballots):

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from rankagg.cli.options import Sectioned, g_option, given, missing_option, time_limit_option
+from rankagg.cli.groups import Sectioned
+from rankagg.cli.options import g_option, given, missing_option, time_limit_option
 from rankagg.cli.outputs import Outputs, output_options, robustness_option
 from rankagg.cli.reading import load, reading_options
 from rankagg.cli.rule_options import search_and_count_options, with_items
@@ -81,4 +82,4 @@ def command(
         findings, warnings = list(describe(summary, rows or None)), unlisted_items(summary)
     for line in warnings:
         note(line)
-    outputs.deliver(summary, findings, output=output, name_voters=reading.get("name_voters", False))
+    outputs.deliver(summary, findings, output=output, name_voters=reading["name_voters"])

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from rankagg.cli.options import Sectioned, g_option, missing_option
+from rankagg.cli.groups import Sectioned
+from rankagg.cli.options import g_option, missing_option
 from rankagg.cli.outputs import Outputs, output_options
 from rankagg.cli.reading import load, reading_options
 from rankagg.cli.searching import watched

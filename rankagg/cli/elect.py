@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from rankagg.cli.options import Sectioned, g_option, given, missing_option, time_limit_option
+from rankagg.cli.groups import Sectioned
+from rankagg.cli.options import g_option, given, missing_option, time_limit_option
 from rankagg.cli.outputs import Outputs, output_options, robustness_option
 from rankagg.cli.reading import reading_options
 from rankagg.cli.rule_options import count_options, with_items
@@ -63,8 +64,7 @@ def command(
     what became of every ballot. No voter is named unless you give --name-voters.
     """
     outputs.check([file])
-    named = reading.get("name_voters", False)
-    data = read(file, **{**reading, "name_voters": named})
+    data, named = read(file, **reading), reading["name_voters"]
     note_all(how_read(data))
     outputs.check_picture(data, *rules_shown(data, rule, seats))
     options = given(**options) | with_items(settings, data.items)

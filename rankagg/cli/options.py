@@ -1,59 +1,10 @@
 """Options that several commands share."""
 
 import sys
-from collections.abc import Callable, Mapping
-from functools import wraps
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import click
-
-Command: TypeAlias = Callable[..., Any]
-Options: TypeAlias = Mapping[str, Mapping[str, Any]]
-"""The arguments of `click.option` by each option's name. `flags` replaces `--the-name`."""
-
-
-class _Headed(click.Option):
-    def __init__(self, *arguments: Any, heading: str, **details: Any) -> None:
-        super().__init__(*arguments, **details)
-        self.heading = heading
-
-
-class Sectioned(click.Command):
-    """A command whose help shows each `option_group` under its headings."""
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
-        for option in self.get_params(ctx):
-            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
-                sections.setdefault(getattr(option, "heading", "Options"), []).append(record)
-        for heading, records in sections.items():
-            with formatter.section(heading):
-                formatter.write_dl(records, col_max=24)
-
-
-def option_group(
-    keyword: str, sections: Mapping[str, Options], gather: Callable[..., Any] = dict
-) -> Callable[[Command], Command]:
-    """Add options, by heading. The command gets `keyword=gather(**those that were set)`."""
-    options = {
-        name: {"flags": "--" + name.replace("_", "-"), "default": None, "heading": heading, **rest}
-        for heading, section in sections.items()
-        for name, rest in section.items()
-    }
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def run(**values: Any) -> Any:
-            own = given(**{name: values.pop(name) for name in options})
-            return command(**values, **{keyword: gather(**own)})
-
-        for name, details in reversed(options.items()):
-            rest = {key: value for key, value in details.items() if key != "flags"}
-            click.option(details["flags"], name, cls=_Headed, **rest)(run)
-        return run
-
-    return decorate
 
 
 def given(**options: Any) -> dict[str, Any]:

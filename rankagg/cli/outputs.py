@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from rankagg.cli.options import Command, one_of, option_group
+from rankagg.cli.groups import Command, option_group
+from rankagg.cli.options import one_of
 from rankagg.cli.terminal import note, show, show_json
 from rankagg.findings.blocks import Block
 from rankagg.io import write

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from rankagg.cli.options import Options, one_of, option_group
+from rankagg.cli.groups import Options, option_group
+from rankagg.cli.options import one_of
 from rankagg.cli.terminal import note_all
 from rankagg.findings.source import accounting_lines, how_read
 from rankagg.io import read
@@ -67,10 +68,7 @@ _CONTENT: Options = {
         "callback": _conditions,
         "help": "Read only the rows with this value.",
     },
-    "name_voters": {
-        "flags": "--name-voters/--no-name-voters",
-        "help": "Show who voted. [default: only judges and other sources of ratings]",
-    },
+    "name_voters": {"is_flag": True, "default": False, "help": "Show the voters' names."},
 }
 _FAULTS: Options = {
     "overvotes": _choice("overvotes", "Several items at one rank."),

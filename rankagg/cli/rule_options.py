@@ -5,9 +5,11 @@ from typing import Any
 
 import click
 
-from rankagg.cli.options import Options, one_of, option_group
+from rankagg.cli.groups import Options, option_group
+from rankagg.cli.options import one_of
 from rankagg.errors import InputError
 from rankagg.io.names import fold
+from rankagg.registry import CONSTRAINTS
 from rankagg.solver import METHODS
 from rankagg.tabular import Item
 
@@ -119,7 +121,7 @@ search_and_count_options = option_group("settings", {"Kemeny and its variants": 
 def with_items(settings: Mapping[str, Any], items: Sequence[Item]) -> dict[str, Any]:
     """The settings as keyword arguments of a rule, with typed names matched to the items."""
     found = dict(settings)
-    if not found.keys() & {"tie_break", "above", "pinned", "top"}:
+    if not found.keys() & {"tie_break", *CONSTRAINTS}:
         return found
     known = {fold(str(item)): item for item in items} | {str(item): item for item in items}
 

@@ -8,7 +8,6 @@ from rankagg.findings.blocks import Blocks, Gloss, Table, Verdict
 from rankagg.findings.words import names, number
 from rankagg.result import Consensus
 from rankagg.rules.optimum import Optimum
-from rankagg.summary import CONSTRAINTS
 from rankagg.tabular import Item
 
 ROWS = 40
@@ -84,7 +83,9 @@ def proof(result: Consensus) -> Blocks:
     """Whether the ranking is proved best, if the rule minimises a cost."""
     if not (found := result.certificate):
         return
-    allowed = " that meets the constraints" * any(map(result.options.get, CONSTRAINTS))
+    if constraints := _constraints(result.options):
+        yield f"Constraints: {names(constraints)}."
+    allowed = " that meets the constraints" * bool(constraints)
     if found.optimal:
         cost = number(found.cost)
         yield f"Proved optimal: no ranking{allowed} costs less than this one's {cost}."
@@ -111,6 +112,14 @@ def caveats(result: Consensus, tallying: Mapping[str, Any]) -> Blocks:
             yield f"{key.capitalize()}: {names(result.working[key])}."
     if groups := tallying.get("unconnected"):
         yield f"{len(groups)} groups were never compared, so the order between them means nothing."
+
+
+def _constraints(options: Mapping[str, Any]) -> list[str]:
+    return [
+        *(f"{a} above {b}" for a, b in options.get("above", ())),
+        *(f"{a} at place {k}" for a, k in options.get("pinned", {}).items()),
+        *(f"{a} in the top {k}" for a, k in options.get("top", {}).items()),
+    ]
 
 
 def _blank_if_nan(value: object) -> object:

@@ -7,7 +7,14 @@ from typing import Any
 from rankagg.gfunctions import Sign, as_g
 from rankagg.pairwise import Pairwise
 from rankagg.profile import Profile
-from rankagg.registry import RULES, fill_seats, options_of, rule_name, without_idle_limit
+from rankagg.registry import (
+    CONSTRAINTS,
+    RULES,
+    fill_seats,
+    options_of,
+    rule_name,
+    without_idle_limit,
+)
 from rankagg.result import Consensus
 from rankagg.solver import Budget
 from rankagg.tabular import Item
@@ -65,7 +72,7 @@ class Recount:
     def _constraints_on(self, items: Sequence[Item]) -> dict[str, Any]:
         """Kemeny's constraints on those who still stand. Pinned places close up."""
         options = self.options
-        if not any(map(options.get, ("above", "pinned", "top"))):
+        if not any(map(options.get, CONSTRAINTS)):
             return {}
         standing = set(items)
         left = [item for item in self.first.ranking.order if item in standing]
