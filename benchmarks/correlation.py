@@ -97,7 +97,7 @@ def cold():
 
 def smooth():
     table("SciPy's plain tau")
-    for ties in ("none", "many"):
+    for ties in ("none", "some", "many"):
         x, y = related(1_000_000, ties=ties)
         for name, pair in (("both signs", (x, y)), ("lognormal", np.exp([x, y]))):
             ours, peer = partial(ra.tau, *pair, "angular"), first(stats.kendalltau, *pair)

@@ -1,11 +1,13 @@
 """The sums over pairs that make tau, each by the cheapest route that is right."""
 
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from rankagg.arrays import Floats
-from rankagg.correlation.counting import FEW, Ladder, few_counts, worth_compiling
+from rankagg.arrays import Array, Floats
+from rankagg.correlation.counting import Ladder, few_counts, worth_compiling
 from rankagg.correlation.grades import Counts, grade_counts
 from rankagg.correlation.lowrank import Expansion
 from rankagg.correlation.sides import Side, bands, ladders
@@ -15,6 +17,9 @@ from rankagg.gfunctions import Difference, Reciprocal
 
 EXPAND_FROM = 1500
 """The fewest items for which the low-rank expansion is tried."""
+
+TABLED = 500
+"""Up to this many items, tables of pairs beat merging."""
 
 PIECE = 1 << 13
 
@@ -47,11 +52,13 @@ def pair_sums(x: Side, y: Side) -> Sums:
     if isinstance(x.g, Difference) and y.width is not None:
         swapped = pair_sums(y, x)
         return Sums(swapped.ab, swapped.bb, swapped.aa)
-    if _may_expand(y) and (left := _expansion(x)) and (right := _expansion(y)):
+    if (x_kinds := _few_kinds(x)) is not None and (y_kinds := _few_kinds(y)) is not None:
+        sums = _by_kinds(x, x_kinds, y, y_kinds)
+    elif _may_expand(y) and (left := _expansion(x)) and (right := _expansion(y)):
         return Sums(direction * left.dot(right) / 2, left.square / 2, right.square / 2)
-    sums = uncertain_sums(x, y)
-    if sums is None:
-        sums = _every_pair(x, y)
+    else:
+        compiled = uncertain_sums(x, y)
+        sums = _every_pair(x, y) if compiled is None else compiled
     if not np.isfinite(sums).all():
         raise InputError("g overflows on these values: rescale them")
     return Sums(*sums.tolist())
@@ -107,11 +114,33 @@ def _counts(x: Side, y: Side) -> Counts | None:
     """For sides with a width. None if there are too few items for counting to pay."""
     if width := x.width or y.width:
         return Ladder.counts(*ladders(x, y)) if worth_compiling(len(x), width) else None
-    if len(x) <= FEW:
+    if len(x) <= TABLED and not worth_compiling(len(x)):
         return few_counts(x.values, y.values)
     if x.grades and y.grades and len(x.grades.ranks) * len(y.grades.ranks) <= 2 * len(x):
         return grade_counts(x.grades, y.grades)
     return Ladder.counts(*ladders(x, y))
+
+
+def _few_kinds(side: Side) -> Array | None:
+    """The distinct values, if g reads nothing else and they have hardly more pairs than items."""
+    if len(side) < EXPAND_FROM or side.errors is not None:
+        return None
+    most = math.isqrt(2 * len(side))
+    if len(np.unique(side.values[: 2 * most])) > most:
+        return None
+    kinds = np.unique(side.values)
+    return kinds if len(kinds) <= most else None
+
+
+def _by_kinds(x: Side, x_kinds: Array, y: Side, y_kinds: Array) -> Floats:
+    """The exact sums for any g, from the table of how often each two values meet."""
+    cells = x_kinds.searchsorted(x.values) * len(y_kinds) + y_kinds.searchsorted(y.values)
+    table = np.bincount(cells, minlength=len(x_kinds) * len(y_kinds)).reshape(len(x_kinds), -1)
+    x_counts, y_counts = table.sum(axis=1), table.sum(axis=0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        a, b = replace(x, values=x_kinds).evidence(), replace(y, values=y_kinds).evidence()
+        ab, both = (np.vdot(u @ table, table @ v) for u, v in ((a, b), (abs(a), abs(b))))
+        return np.array([ab, x_counts @ a**2 @ x_counts, y_counts @ b**2 @ y_counts, both]) / 2
 
 
 def _may_expand(side: Side) -> bool:

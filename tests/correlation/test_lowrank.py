@@ -35,6 +35,16 @@ def test_the_expansion_is_used_and_right(g, shape):
     assert ra.tau(x, y, g) == pytest.approx(naive.tau(x, y, g), abs=1e-9)
 
 
+@pytest.mark.parametrize("g", ["reciprocal", "angular", ("sign", "damped")])
+def test_few_distinct_values_need_no_sum_over_pairs(g):
+    """Copies of every item leave tau as it is."""
+    x, y = pair("grades", 300)
+    x_g, y_g = (g, g) if isinstance(g, str) else g
+    expected = naive.cosine(naive.evidence(x_g, x), naive.evidence(y_g, y))
+    found = ra.tau(np.tile(x, 1000), np.tile(y, 1000), g, higher_is_better=(True, False))
+    assert found == pytest.approx(-expected, abs=1e-12)
+
+
 def test_a_users_scalar_function_is_not_called_on_every_pair():
     calls = 0
 
