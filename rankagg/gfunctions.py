@@ -335,7 +335,7 @@ def blocks(g: G, values: Array, errors: Array | None = None) -> Iterator[tuple[s
 def _imported(name: str) -> G:
     try:
         found = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
+    except Exception as error:  # Importing runs the user's module.
         raise InputError(f"cannot import g {name!r}: {error}") from error
     if not callable(found):
         raise InputError(f"{name} is not a function")

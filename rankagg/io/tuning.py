@@ -114,7 +114,7 @@ def _rules(settings: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
     return [each for each in CANDIDATES if options <= set(options_of(each["rule"]))] or CANDIDATES
 
 
-def _weightings(runs: int, trials: int, rng: np.random.Generator) -> list[list[float]]:
+def _weightings(runs: int, trials: int, rng: "np.random.Generator") -> list[list[float]]:
     drawn = rng.dirichlet(np.ones(runs), trials)
     drawn = (drawn / drawn.max(axis=1, keepdims=True)).round(2)
     return np.concatenate([np.ones((1, runs)), np.eye(runs), drawn]).tolist()

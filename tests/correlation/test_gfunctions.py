@@ -70,3 +70,10 @@ def test_an_offending_pair_is_shown():
 def test_a_bad_name_is_refused(name):
     with pytest.raises(ra.InputError):
         as_g(name)
+
+
+def test_a_module_that_fails_on_import_is_explained(tmp_path, monkeypatch):
+    (tmp_path / "broken_g.py").write_text("def g(u, v:")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(ra.InputError, match="cannot import g 'broken_g:g'"):
+        ra.tau([1, 2], [1, 2], "broken_g:g")
