@@ -32,7 +32,8 @@ UNREAD = (".xls", ".ods", ".numbers", ".json", ".jsonl", ".parquet")
 _SIGNS = {
     "preflib": r"(?im)^#\s*NUMBER ALTERNATIVES:|\A\s*\d+\s*\n[01],",
     "blt": r"\A\s*(#.*\s+)*+\d+ +\d+ *(#.*)?\n",
-    "abif": r"(?m)^(?!#).*[>\u2192\u227b]|^ *\d+ *[:*] *[^\d\s]",
+    "abif": r"(?m)^(?!#).*[>\u2192\u227b]|^ *\d+ *[:*] *[^\d\s]"
+    r'|\A(#.*\n|\s)*+([^,;|\t\n:"]+: +[^\d\s].*\s+){2}',
 }
 
 

@@ -11,6 +11,7 @@ from rankagg.io.names import fold
 
 _PREFIXED = re.compile(r"(?:[-*\u2022]|[0-9.]++[)x]?|[^:]*:|.* [-\u2013\u2014])\s*+(?<![^ :])(.+)")
 _SUFFIXED = re.compile(r".*(?: x ?|: ?| [-\u2013\u2014] | \()\d++(?: votes?| voters?)?\)?")
+_NUMBERED = re.compile(r".*\s\d++")
 _WITH_COUNT = "only a count and a colon may go with a ballot, as in '3: Ann > Ben'"
 
 
@@ -30,6 +31,8 @@ def check_typing(marks: Marks, counts: Sequence[str | None], declared: int) -> N
     ends = np.bincount(marks.item[np.diff(marks.ballot, append=len(counts)) > 0], minlength=n)
     first, last, alone = (starts == uses).tolist(), (ends == uses).tolist(), (uses == 1).tolist()
     names_end_so = any(_SUFFIXED.fullmatch(marks.items[k]) for k in range(n) if not last[k])
+    numbered = [bool(_NUMBERED.fullmatch(name)) for name in marks.items]
+    bare_counts = sum(numbered) > 1 and numbered == last == (ends > 0).tolist()
     lone_start = np.count_nonzero((marks.ballot == 0) | np.isin(marks.item, marks.item[:1])) == 1
     items, firsts = np.unique(marks.item, return_index=True)
     for item, ballot in zip(items.tolist(), marks.ballot[firsts].tolist(), strict=True):
@@ -42,7 +45,7 @@ def check_typing(marks: Marks, counts: Sequence[str | None], declared: int) -> N
             problem = "put > or = between all names, as on the other lines"
         elif ("@" in name and (leads or alone[item])) or (rest and fold(rest[1]) in known):
             problem = _WITH_COUNT
-        elif trails and not names_end_so and _SUFFIXED.fullmatch(name):
+        elif trails and (bare_counts or (not names_end_so and _SUFFIXED.fullmatch(name))):
             problem = f"{_WITH_COUNT}. If the number is part of a name, start the line with '1:'"
         elif leads and ballot == 0 and lone_start:
             problem = "start it with # if it is a title, or with '1:' if it is a ballot"

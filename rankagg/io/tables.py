@@ -213,7 +213,7 @@ def read_table(
 
 def listing(columns: Sequence[Column], most: int = 12, *, by_number: bool = False) -> str:
     """Columns' names or numbers, for a message."""
-    shown = [str(c.number) if by_number else quoted(c.name) for c in columns[:most]]
+    shown = [f"column {c.number}" if by_number else quoted(c.name) for c in columns[:most]]
     more = [f"and {len(columns) - most:,} more"] * (len(columns) > most)
     return ", ".join([*shown, *more])
 

@@ -46,6 +46,7 @@ def test_tables(read, text):
     "text",
     [
         "2 votes: Ben > Cy > Ann\n1 vote: Ann > Ben\n",
+        "Zed: Ben, Cy, Ann\nYo: Ann, Ben\nXi: Ben, Cy, Ann\n",
         "Ben > Cy > Ann * 2\nAnn > Ben\n",
         "2: Ben -> Cy -> Ann\nAnn \u2192 Ben\n",
         "Ben \u227b Cy \u227b Ann \u00d7 2\nAnn \u227b Ben\n",
@@ -59,6 +60,7 @@ def test_typed_ballots(read, text):
     "text",
     [
         "Ann > Ben (3)\nBen > Ann (2)\n",
+        "Ann > Ben 3\nBen > Ann 2\n",
         "Ann > Ben x3\nBen > Ann\n",
         "Ann > Ben: 3\nBen > Ann: 2\n",
         "3: Ann > Ben\n2: Ben > Ann\nTotal: 5\n",
@@ -156,8 +158,32 @@ def test_a_likely_misspelling_is_reported_and_kept(read):
 
 def test_a_voter_whose_column_is_not_read_stays_private(read):
     profile = read("Candidate,Zed,Yo,Xi\na,1,2,away\nb,2,1,away\n")
-    assert profile.source["notes"] == ["Columns not read as votes: 4."]
+    assert profile.source["notes"] == ["Columns not read as votes: column 4."]
 
 
 def test_an_item_that_nobody_rated_is_reported(read):
     assert read("entry,J1,J2\nx,7.5,8\ny,,\n").source["notes"] == ["Nobody rated 'y'."]
+
+
+@pytest.mark.parametrize("lead", ["Zed: ", "3: ", "3 "])
+def test_a_first_choice_is_never_dropped_with_what_precedes_it(read, lead):
+    with pytest.raises(ra.InputError, match="first choice"):
+        read(f"{lead}Ann,Ben,Cy\n{lead}Ben,Ann,Cy\n{lead}Cy,Ben,Ann\n", header=0)
+
+
+def test_names_may_end_in_numbers(read):
+    text = "Up > Apollo 13\nHeat > Apollo 13\n"
+    assert read(text, "votes.txt").items == ("Up", "Apollo 13", "Heat")
+    assert len(read("Team 1 > Team 2\nTeam 1 > Team 3\n", "votes.txt").items) == 3
+
+
+def test_an_item_called_weight_is_not_taken_for_counts(read):
+    text = "voter,Price,Weight,Speed\nZed,1,2,3\nYo,2,1,3\nXi,1,3,2\n"
+    with pytest.raises(ra.InputError, match="an item or a count"):
+        read(text)
+    assert len(read(text, columns="Price,Weight,Speed").items) == 3
+
+
+def test_a_header_that_starts_with_voter_is_no_ballot(read):
+    with pytest.raises(ra.InputError, match="--grades"):
+        read("voter,A,B,C\nZed,A,B,C\nYo,B,A,F\n")

@@ -32,6 +32,8 @@ def read_across(
     votes, errors = with_errors(table, [c for c in votes if c is not count], settings)
     if not settings.columns:
         votes = _surely_items(table, votes, settings)
+        if count and not settings.count_column:
+            _check_count(table, votes, count, settings)
     grid = read_grid(table, votes, errors, False, settings)
     labels = table.select(settings.voter_column) or _voter_column(table, votes)
     names = table.joined(labels) if roles.may_name(labels, settings.name_voters) else []
@@ -77,21 +79,32 @@ def _surely_items(table: Table, votes: list[Column], settings: Settings) -> list
         raise table.refuse("say which column names the items with --item-column")
     if len(votes) < 2 or all(map(roles.grid_parts, votes)):
         return votes
-
-    def first_ballots(columns: Sequence[Column]) -> Floats:
-        heads = [column.take(np.arange(min(len(table), SAMPLE))) for column in columns]
-        return read_values(table, heads, settings).numbers.T
-
-    ballots = first_ballots(votes)
+    ballots = _first_ballots(table, votes, settings)
     for column in filter(roles.is_detail, table.columns):  # A candidate may be called Ward.
         if len(column.sample) <= len(votes) + 1 and column.numeric and column.words != ["id"]:
             wider = sorted([*votes, column], key=lambda c: c.number)
-            if strict_share(more := first_ballots(wider)) > strict_share(ballots):
+            if strict_share(more := _first_ballots(table, wider, settings)) > strict_share(ballots):
                 votes, ballots = wider, more
     if ballots.shape[1] == len(votes) > 2 and (odd := _odd_column(ballots)) is not None:
         problem = "its numbers are unlike the others. Name the items with --columns"
         raise table.refuse(problem, column=votes[odd])
     return votes
+
+
+def _check_count(table: Table, votes: list[Column], count: Column, settings: Settings) -> None:
+    """Refuse to take for counts a column that completes the ranks: an item may be called Weight."""
+    if votes and len(count.sample) <= len(votes) + 1:
+        shares = [
+            strict_share(_first_ballots(table, c, settings)) for c in (votes, [*votes, count])
+        ]
+        if shares[0] < 0.5 < shares[1]:
+            problem = "it may be an item or a count. List it in --columns, or give --count-column"
+            raise table.refuse(problem, column=count)
+
+
+def _first_ballots(table: Table, columns: Sequence[Column], settings: Settings) -> Floats:
+    heads = [column.take(np.arange(min(len(table), SAMPLE))) for column in columns]
+    return read_values(table, heads, settings).numbers.T
 
 
 def _odd_column(ballots: Floats) -> int | None:

@@ -55,7 +55,7 @@ def choice_columns(table: Table, settings: Settings) -> list[Column]:
 
 def starts_with_ballot(table: Table) -> bool:
     """Whether the row taken as the header names items, as the rows below it do."""
-    if any(column.numeric for column in table.columns):
+    if any(column.numeric for column in table.columns) or having(VOTER, table.columns[:1]):
         return False
     names = [fold(column.name) for column in table.columns if column.named]
     below = {fold(label) for column in table.columns for label in column.sample}
@@ -72,6 +72,7 @@ def read_choices(
     ]
     if not settings.columns:
         _check_none_left_out(table, columns)
+        _check_first_is_whole(table, columns)
     count = _count_column(table, columns, settings)
     names, codes = table.names(*map(without_fillers, columns))
     items, meanings = _meanings(names)
@@ -161,6 +162,19 @@ def sharing_names(columns: Sequence[Column]) -> list[Column]:
     fitting = [k for k, some in enumerate(names) if 2 * len(some & shared) >= len(some) > 0]
     found = columns[min(fitting, default=len(columns)) :]
     return [column for column in found if not holds_emails(column) and not is_detail(column)]
+
+
+def _check_first_is_whole(table: Table, columns: Sequence[Column]) -> None:
+    """A first choice with a voter or a count typed before it looks like a column of voters."""
+    if table.header_row or (lead := table.columns[0]) in columns or not lead.sample:
+        return
+    known = {fold(label) for column in columns for label in column.sample}
+    if all(": " in cell or fold(cell.partition(" ")[2]) in known for cell in lead.sample):
+        raise table.refuse(
+            "it seems to hold a first choice, after a count or a voter. Write each line as "
+            "'3: Ann, Ben' and give --format abif, or name the choices with --columns",
+            column=lead,
+        )
 
 
 def _check_none_left_out(table: Table, choices: Sequence[Column]) -> None:
