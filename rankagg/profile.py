@@ -90,6 +90,8 @@ class Profile:
 
         `errors` holds standard errors: one number, or a table laid out like `ratings`.
         """
+        if np.ndim(higher_is_better):
+            raise InputError("higher_is_better is one setting: negate the ratings that differ")
         entries = value_entries(ratings, items)
         return cls.from_entries(
             entries,

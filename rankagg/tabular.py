@@ -46,7 +46,9 @@ def order_entries(orders: Any, items: Iterable[Item] | None = None) -> Entries:
     if isinstance(orders, Mapping):
         voters, orders = tuple(orders), orders.values()
     elif hasattr(orders, "columns"):
-        orders = [[x for x in row if not is_blank(x)] for row in as_frame(orders).iter_rows()]
+        frame = as_frame(orders)
+        voters = _index_names(frame)
+        orders = [[x for x in row if not is_blank(x)] for row in frame.iter_rows()]
     elif isinstance(orders, np.ndarray) and orders.ndim == 2:
         if (
             type(orders) is np.ndarray
@@ -114,6 +116,7 @@ def _rows(data: Any) -> list[Any]:
 
 
 def _order(row: Any, voter: str) -> Sequence[Any]:
+    row = getattr(row, "ranking", row)  # A result votes with its ranking.
     if isinstance(row, list | tuple):
         return row
     if isinstance(row, str | bytes | set | frozenset) or not isinstance(row, Iterable):
@@ -203,13 +206,12 @@ def square_table(data: Any) -> tuple[list[Item], Floats]:
 
 def _frame_table(data: Any) -> tuple[tuple[Hashable, ...] | None, list[Item], Floats]:
     """A frame's voters (a pandas index, or one leading text column), columns and numbers."""
-    import narwhals
-
     frame = as_frame(data)
     columns = [frame.get_column(name) for name in frame.columns]
-    index = narwhals.maybe_get_index(frame)
-    voters = None if index is None or list(index) == list(range(len(frame))) else tuple(index)
-    if columns and len(frame) and all(isinstance(cell, str) for cell in columns[0]):
+    voters = _index_names(frame)
+    if columns and _is_text(columns[0]):
+        if columns[1:] and _is_text(columns[1]):
+            raise InputError(f"column {columns[1].name!r} holds text: convert it to numbers")
         voters = tuple(columns.pop(0))
     table = np.empty((len(frame), len(columns)))
     for k, column in enumerate(columns):
@@ -218,3 +220,15 @@ def _frame_table(data: Any) -> tuple[tuple[Hashable, ...] | None, list[Item], Fl
             cells = [None if is_blank(cell) else cell for cell in cells]
         table[:, k] = numbers(cells, f"cell of column {column.name!r}")
     return voters, [column.name for column in columns], table
+
+
+def _index_names(frame: Any) -> tuple[Hashable, ...] | None:
+    """A pandas frame's index, unless it only numbers the rows."""
+    import narwhals
+
+    index = narwhals.maybe_get_index(frame)
+    return None if index is None or list(index) == list(range(len(frame))) else tuple(index)
+
+
+def _is_text(column: Any) -> bool:
+    return len(column) > 0 and all(isinstance(cell, str) for cell in column)

@@ -78,6 +78,17 @@ def test_errors_follow_their_ratings_by_name():
     assert profile.table(profile.errors) == pytest.approx(profile.table() / 10)
 
 
+def test_weights_follow_a_frame_of_orders_by_name():
+    orders = pd.DataFrame([["a", "b"], ["b", "a"]], index=["x", "y"])
+    profile = ra.Profile.from_orders(orders, weights=pd.Series({"y": 3, "x": 1}))
+    assert ra.kemeny(profile).winners == ["b"]
+
+
+def test_results_can_vote():
+    first, second = ra.borda([["a", "b"]]), ra.kemeny([["b", "a"]])
+    assert ra.kemeny([first, second, second]).winners == ["b"]
+
+
 def test_withdrawn_items_close_the_ranks():
     rest = ra.Profile.from_orders(ORDERS).without(["b"])
     np.testing.assert_array_equal(rest.table(), [[1, 2], [2, 1], [np.nan, np.nan]])
@@ -97,6 +108,8 @@ def test_withdrawn_items_close_the_ranks():
         (lambda: ra.Profile.from_ratings([[1, "good"]]), "must be a number"),
         (lambda: ra.Profile.from_ratings([[1, 2], [3]]), "equally long"),
         (lambda: ra.Profile.from_ratings([[1, 2]], errors=-1), "the error must be"),
+        (lambda: ra.Profile.from_ratings([[1], [2]], higher_is_better=[1, 0]), "one setting"),
+        (lambda: ra.Profile.from_ranks(pd.DataFrame({"a": ["1"], "b": ["2"]})), "holds text"),
         (lambda: ra.kemeny(np.array([[2, 0, 1]])), "orders, ranks or ratings"),
         (lambda: ra.kemeny([{"a": 1, "b": 2}]), "ranks or ratings"),
         (lambda: ra.kemeny("ballots.toi"), "ra.read"),

@@ -165,9 +165,9 @@ def test_an_item_that_nobody_rated_is_reported(read):
     assert read("entry,J1,J2\nx,7.5,8\ny,,\n").source["notes"] == ["Nobody rated 'y'."]
 
 
-@pytest.mark.parametrize("lead", ["Zed: ", "3: ", "3 "])
+@pytest.mark.parametrize("lead", ["Zed: ", "3: ", "3 ", "Zed Li - "])
 def test_a_first_choice_is_never_dropped_with_what_precedes_it(read, lead):
-    with pytest.raises(ra.InputError, match="first choice"):
+    with pytest.raises(ra.InputError, match="a count or a voter"):
         read(f"{lead}Ann,Ben,Cy\n{lead}Ben,Ann,Cy\n{lead}Cy,Ben,Ann\n", header=0)
 
 
@@ -187,3 +187,18 @@ def test_an_item_called_weight_is_not_taken_for_counts(read):
 def test_a_header_that_starts_with_voter_is_no_ballot(read):
     with pytest.raises(ra.InputError, match="--grades"):
         read("voter,A,B,C\nZed,A,B,C\nYo,B,A,F\n")
+
+
+def test_a_unanimous_first_choice_is_not_taken_for_a_voter(read):
+    assert orders(read("Ann,Ben,Cy\nAnn,Cy,Ben\n")) == {"Ann > Ben > Cy": 1, "Ann > Cy > Ben": 1}
+    with pytest.raises(ra.InputError, match="first choice"):
+        read("Ann,Ben,Cy\nAnn,Cy,Ben\nDee,Cy,Ben\n")
+
+
+def test_a_count_after_a_list_is_not_part_of_a_name(read):
+    with pytest.raises(ra.InputError, match="a count or a voter"):
+        read("Ann, Ben, Cy (3)\nBen, Ann, Cy (2)\nCy, Ben, Ann (4)\n", "votes.txt")
+
+
+def test_voters_numbers_are_no_ranks(read):
+    assert read("voter,Total,Shell,BP\n1,1,2,3\n2,2,1,3\n").items == ("Total", "Shell", "BP")

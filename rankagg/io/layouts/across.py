@@ -81,7 +81,8 @@ def _surely_items(table: Table, votes: list[Column], settings: Settings) -> list
         return votes
     ballots = _first_ballots(table, votes, settings)
     for column in filter(roles.is_detail, table.columns):  # A candidate may be called Ward.
-        if len(column.sample) <= len(votes) + 1 and column.numeric and column.words != ["id"]:
+        serial = column.words == ["id"] or roles.having(roles.VOTER, [column])
+        if len(column.sample) <= len(votes) + 1 and column.numeric and not serial:
             wider = sorted([*votes, column], key=lambda c: c.number)
             if strict_share(more := _first_ballots(table, wider, settings)) > strict_share(ballots):
                 votes, ballots = wider, more

@@ -72,7 +72,8 @@ def read_choices(
     ]
     if not settings.columns:
         _check_none_left_out(table, columns)
-        _check_first_is_whole(table, columns)
+        if not table.header_row:
+            _check_typed_ends(table, columns)
     count = _count_column(table, columns, settings)
     names, codes = table.names(*map(without_fillers, columns))
     items, meanings = _meanings(names)
@@ -160,21 +161,31 @@ def sharing_names(columns: Sequence[Column]) -> list[Column]:
     seen = np.unique([name for some in names for name in some], return_counts=True)
     shared = set(seen[0][seen[1] > 1].tolist())
     fitting = [k for k, some in enumerate(names) if 2 * len(some & shared) >= len(some) > 0]
-    found = columns[min(fitting, default=len(columns)) :]
+    unanimous = [k for k, some in enumerate(names) if len(some) == 1 and not columns[k].named]
+    found = columns[min(fitting + unanimous, default=len(columns)) :]
     return [column for column in found if not holds_emails(column) and not is_detail(column)]
 
 
-def _check_first_is_whole(table: Table, columns: Sequence[Column]) -> None:
-    """A first choice with a voter or a count typed before it looks like a column of voters."""
-    if table.header_row or (lead := table.columns[0]) in columns or not lead.sample:
-        return
-    known = {fold(label) for column in columns for label in column.sample}
-    if all(": " in cell or fold(cell.partition(" ")[2]) in known for cell in lead.sample):
+def _check_typed_ends(table: Table, choices: Sequence[Column]) -> None:
+    """Without a header, a first choice can pass for a voter, and a count for part of a name."""
+    known = {fold(label) for column in choices[:200] for label in column.sample}
+    first, last = table.columns[0], choices[-1]
+    left_out = first.sample and first not in choices and not holds_emails(first)
+
+    def holds_a_name(cell: str) -> bool:
+        parts = cell.partition(" ")[::2] + cell.rpartition(" ")[::2]
+        return " " in cell and not known.isdisjoint(map(fold, parts))
+
+    led = left_out and all(": " in cell or holds_a_name(cell) for cell in first.sample)
+    if led or (len(last.sample) > 1 and all(map(holds_a_name, last.sample))):
         raise table.refuse(
-            "it seems to hold a first choice, after a count or a voter. Write each line as "
+            "it seems to hold a choice with a count or a voter. Write each line as "
             "'3: Ann, Ben' and give --format abif, or name the choices with --columns",
-            column=lead,
+            column=first if led else last,
         )
+    if left_out and not first.numeric and max(first.sample.values()) > 1:
+        problem = "it may hold a first choice. Name the choices, best first, with --columns"
+        raise table.refuse(problem, column=first)
 
 
 def _check_none_left_out(table: Table, choices: Sequence[Column]) -> None:

@@ -27,7 +27,7 @@ COUNT = _words(
     "count counts weight weights votes voters ballots frequency freq multiplicity ballotcount "
     "votecount numvotes numvoters numballots numberofvotes numberofvoters numberofballots"
 )
-RANK = _words("rank ranks ranking ranked place placing position preference pref choice ordinal")
+RANK = _words("rank ranks ranking ranked place placing position pos preference pref choice ordinal")
 RATING = _words("rating ratings rate score scores mark marks points grade stars")
 ERROR = _words("error err se sem stderr standarderror stderror")
 DETAIL = _words(
