@@ -76,37 +76,32 @@ def _block(runs: Sequence[Run], ids: list[str], starts: Ints, lengths: Ints) -> 
     docs = pl.concat([run.docs.gather(own) for run, own in rows], rechunk=True)
     scores = np.concatenate([run.scores[own] for run, own in rows])
     query = np.tile(np.arange(len(ids), dtype=np.int32), len(runs)).repeat(lengths.T.ravel())
-    kept, copy_of = _distinct(query, docs)
-    query_of, docs = query[kept], docs.gather(kept)
-    number = pl.col("doc").rank("ordinal", descending=True).over("query") - 1
-    frame = pl.DataFrame({"query": query_of, "doc": docs})
-    numbers = frame.select(number.cast(pl.Int32)).to_series().to_numpy()
-    listed = numbers[copy_of]
+    hits = pl.DataFrame({"query": query, "doc": docs})
+    falling = pl.col("doc").unique().sort(descending=True)
+    distinct = hits.group_by("query").agg(falling).sort("query").explode("doc")
+    firsts = distinct["query"].to_numpy().searchsorted(np.arange(len(ids) + 1))
+    listed = (_rows_in(distinct, hits) - firsts[query]).astype(np.int32)
 
     by_query = np.split(query.argsort(kind="stable"), lengths.sum(axis=1).cumsum()[:-1])
     queries = [
-        Query(range(listed[hits].max(initial=-1) + 1), own, listed[hits], scores[hits])
-        for own, hits in zip(lengths, by_query, strict=True)
+        Query(range(count), own, listed[mine], scores[mine])
+        for count, own, mine in zip(np.diff(firsts).tolist(), lengths, by_query, strict=True)
     ]
-    firsts = offsets_of(np.array([len(each.items) for each in queries]))
-    distinct = np.empty(firsts[-1], dtype=np.intp)
-    distinct[firsts[query_of] + numbers] = np.arange(len(numbers))
-    return Block(ids, queries, docs.gather(distinct), firsts[:-1])
+    return Block(ids, queries, distinct["doc"], firsts[:-1])
 
 
-def _distinct(query: Ints, docs: pl.Series, seed: int = 0) -> tuple[Ints, Ints]:
-    """One row for each query and doc, and which of those each row copies.
-
-    Sorting text is most of the work on a block, and hashes spare it the copies.
-    """
-    hashes = docs.hash(seed).to_numpy().view(np.int64) + query
-    order = hashes.argsort()
-    opens = np.ones(len(order), dtype=bool)
-    opens[1:] = np.diff(hashes[order]) != 0
-    kept, copy_of = order[opens], np.empty_like(order)
-    copy_of[order] = opens.cumsum() - 1
-    collided = not docs.gather(kept[copy_of]).equals(docs)
-    return _distinct(query, docs, seed + 1) if collided else (kept, copy_of)
+def _rows_in(distinct: pl.DataFrame, hits: pl.DataFrame, seed: int = 0) -> Ints:
+    """Which of the distinct rows each hit is. Sorting hashes is quicker than a join on text."""
+    keys, wanted = (
+        rows["doc"].hash(seed).to_numpy().view(np.int64) + rows["query"].to_numpy()
+        for rows in (distinct, hits)
+    )
+    by_key, order = keys.argsort(), wanted.argsort()
+    if not np.diff(keys[by_key]).all():  # Two rows share a hash.
+        return _rows_in(distinct, hits, seed + 1)
+    rising, rows = wanted[order], np.empty_like(order)
+    rows[order] = by_key[np.cumsum(np.diff(rising, prepend=rising[:1]) != 0)]
+    return rows
 
 
 def answers(
