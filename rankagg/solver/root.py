@@ -1,4 +1,4 @@
-"""From the relaxation to good orders."""
+"""The work at the root: solve the relaxation, tighten it, and draw good orders from it."""
 
 from itertools import count
 
@@ -12,6 +12,11 @@ CONVERGED = 0.1
 
 RISING = 0.02
 """The bound has settled when a turn closes no more than this share of the gap."""
+
+MIN_CUT_ITEMS = 100
+"""With fewer items, branching is sooner done than cutting."""
+
+MAX_CUT_TRIANGLES = 1_000_000
 
 
 def relax(root: Relaxation) -> Steps[None]:
@@ -33,6 +38,23 @@ def relax(root: Relaxation) -> Steps[None]:
         before = part.cost
         yield from dive(root, attempt)
         if part.cost == before and agreed:
+            return
+
+
+def tighten(root: Relaxation) -> Steps[None]:
+    """Add cuts in rounds, until the latter half of the rounds has hardly raised the bound."""
+    part, rng, bounds = root.part, np.random.default_rng(0), [root.bound]
+    while len(root.items) >= MIN_CUT_ITEMS and len(root.triangles) < MAX_CUT_TRIANGLES:
+        yield root.add_cuts(rng)
+        if not len(root.cuts):
+            return
+        for _ in range(6):
+            yield root.improve()
+            part.prove(root.bound)
+        bounds.append(max(bounds[-1], root.bound))
+        if (rounds := len(bounds)) in (8, 24, 72, 216):
+            yield from dive(root, rounds)
+        if rounds > 8 and bounds[-1] - bounds[rounds // 2] <= RISING * (part.goal - bounds[-1]):
             return
 
 
