@@ -13,6 +13,13 @@ PAIR = np.dtype(
 TRIANGLE = np.dtype([("ij", "u4"), ("jk", "u4"), ("ik", "u4"), ("price", "f8")], align=True)
 """The constraint -1 <= x_ij + x_jk - x_ik <= 1. The sign of `price` says which side binds."""
 
+TERM = np.dtype([("pair", "u4"), ("factor", "i4")])
+CUT = np.dtype([("size", "i8"), ("limit", "f8"), ("norm", "f8"), ("price", "f8")])
+"""The next `size` terms, each a factor times an x, sum to at most `limit`. `norm` sums factor².
+
+Cuts are never dropped: x would go straight back.
+"""
+
 ONE = 8192
 """x = 1 in the table of 16-bit integers that separation scans."""
 
@@ -25,8 +32,11 @@ MAX_SCAN = 600_000_000
 
 
 @kernel
-def pruned(pairs: Array, triangles: Array) -> tuple[Array, Array, int, int]:
-    """Copies of the pairs and triangles that still matter, with room for more, and their counts."""
+def pruned(pairs: Array, triangles: Array, terms: Array) -> tuple[Array, Array, int, int]:
+    """Copies of the pairs and triangles that still matter, with room for more, and their counts.
+
+    `terms` is changed to match.
+    """
     room = min(len(pairs), MAX_NEW_TRIANGLES)
     new_pairs = np.empty(len(pairs) + 2 * room, PAIR)
     new_triangles = np.empty(min(len(triangles) + room, MAX_TRIANGLES), TRIANGLE)
@@ -35,6 +45,8 @@ def pruned(pairs: Array, triangles: Array) -> tuple[Array, Array, int, int]:
     for triangle in triangles:
         if triangle["price"] != 0:
             renamed[triangle["ij"]] = renamed[triangle["jk"]] = renamed[triangle["ik"]] = 1
+    for term in terms:
+        renamed[term["pair"]] = 1
     for v, pair in enumerate(pairs):
         if renamed[v] or pair["x"] < 1 or pair["margin"] < 0 or pair["side"]:
             new_pairs[active], renamed[v] = pair, active
@@ -45,6 +57,8 @@ def pruned(pairs: Array, triangles: Array) -> tuple[Array, Array, int, int]:
             new["ij"], new["jk"] = renamed[old["ij"]], renamed[old["jk"]]
             new["ik"], new["price"] = renamed[old["ik"]], old["price"]
             pooled += 1
+    for term in terms:
+        term["pair"] = renamed[term["pair"]]
     return new_pairs, new_triangles, active, pooled
 
 
@@ -62,6 +76,7 @@ def _worst_third(above: Ints, below: Ints, salt: int) -> tuple[int, int]:
 def renewed(
     pairs: Array,
     triangles: Array,
+    terms: Array,
     margin: Floats,
     items: Ints,
     table: Ints,
@@ -73,7 +88,7 @@ def renewed(
     `table` holds x for the order itself, and is left so; `slots` is scratch space. The scan of the
     pairs starts at `cursor`, and may stop early. Returns the next cursor and the work done too.
     """
-    pairs, triangles, active, pooled = pruned(pairs, triangles)
+    pairs, triangles, active, pooled = pruned(pairs, triangles, terms)
     reach = np.zeros(len(items), np.int64)  # No pair of this item that spans more is backward.
     for v, pair in enumerate(pairs[:active]):
         i, j = int(pair["i"]), int(pair["j"])

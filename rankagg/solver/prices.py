@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankagg.arrays import Array
+from rankagg.arrays import Array, Floats
 from rankagg.jit import kernel
 
 MOVES = 5
@@ -21,7 +21,21 @@ def _clip(z: float) -> float:
 
 
 @kernel
-def ascend(pairs: Array, triangles: Array, gamma: float) -> float:
+def _sweep_cuts(cuts: Array, terms: Array, z: Floats, gamma: float) -> None:
+    end = 0
+    for cut in cuts:
+        start, end = end, end + cut["size"]
+        excess = -cut["limit"]
+        for t in range(start, end):
+            excess += terms[t]["factor"] * _clip(z[terms[t]["pair"]])
+        step = max(1.7 * excess / cut["norm"] / gamma, -cut["price"])
+        cut["price"] += step
+        for t in range(start, end if step else start):
+            z[terms[t]["pair"]] -= gamma * step * terms[t]["factor"]
+
+
+@kernel
+def ascend(pairs: Array, triangles: Array, cuts: Array, terms: Array, gamma: float) -> float:
     """Take proximal steps of size `gamma`. Return the squared distance that x went."""
     x, z = np.zeros(len(pairs)), np.zeros(len(pairs))
     for v, pair in enumerate(pairs):
@@ -40,6 +54,7 @@ def ascend(pairs: Array, triangles: Array, gamma: float) -> float:
                 z[ij] -= step
                 z[jk] -= step
                 z[ik] += step
+            _sweep_cuts(cuts, terms, z, gamma)
         for v in range(len(z)):
             moved = _clip(z[v])
             z[v] += moved - x[v]
@@ -54,7 +69,9 @@ def ascend(pairs: Array, triangles: Array, gamma: float) -> float:
 
 
 @kernel
-def appraise(pairs: Array, triangles: Array) -> tuple[float, float, float]:
+def appraise(
+    pairs: Array, triangles: Array, cuts: Array, terms: Array
+) -> tuple[float, float, float]:
     """Sum the flows afresh from the prices.
 
     Returns the bound that they prove, less its worst rounding error; the cost of x; and the
@@ -67,6 +84,13 @@ def appraise(pairs: Array, triangles: Array) -> tuple[float, float, float]:
         flow[triangle["jk"]] += triangle["price"]
         flow[triangle["ik"]] -= triangle["price"]
         paid += abs(triangle["price"])
+    summed, end = paid, 0
+    for cut in cuts:
+        start, end = end, end + cut["size"]
+        paid += cut["price"] * cut["limit"]
+        summed += cut["price"] * cut["norm"]
+        for t in range(start, end):
+            flow[terms[t]["pair"]] += cut["price"] * terms[t]["factor"]
     total = cost = went = 0.0
     for v, pair in enumerate(pairs):
         went += (flow[v] - pair["flow"]) * (flow[v] - pair["flow"])
@@ -75,7 +99,7 @@ def appraise(pairs: Array, triangles: Array) -> tuple[float, float, float]:
         cost += (kept * (1 + pair["x"]) + turned * (1 - pair["x"])) / 2
         kept, turned = kept + flow[v] / 2, turned - flow[v] / 2
         total += kept if pair["side"] > 0 else turned if pair["side"] < 0 else min(kept, turned)
-    rounding = 2.0**-52 * (len(triangles) + len(pairs)) * (abs(total) + paid)
+    rounding = 2.0**-52 * (len(triangles) + len(pairs) + len(terms)) * (abs(total) + summed)
     return total - paid / 2 - rounding, cost, went
 
 

@@ -14,7 +14,7 @@ from rankagg.arrays import Ints
 from rankagg.solver.budget import Budget
 from rankagg.solver.part import Part, Steps
 from rankagg.solver.relaxation import Relaxation
-from rankagg.solver.rounding import dive, relax
+from rankagg.solver.root import dive, relax, tighten
 from rankagg.solver.tree import Tree
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def prove(part: Part, solver: Any, budget: Budget) -> Steps[None]:
     with _SecondCore(part) as second:
         yield from second.evolve_during(relax(root))
         if solver is None:
+            yield from second.evolve_during(tighten(root))
             yield from second.evolve_during(_branch(root, second))
         else:
             from rankagg.solver.closing import close_gap

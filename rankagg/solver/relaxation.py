@@ -18,8 +18,9 @@ import numpy as np
 from rankagg.arrays import Array, Bools, Floats, Ints
 from rankagg.jit import kernel
 from rankagg.solver.chordal import Chordal
+from rankagg.solver.cuts import violated_cuts
 from rankagg.solver.part import TOLERANCE, Part
-from rankagg.solver.pool import ABSENT, ONE, PAIR, TRIANGLE, renewed
+from rankagg.solver.pool import ABSENT, CUT, ONE, PAIR, TERM, TRIANGLE, renewed
 from rankagg.solver.prices import appraise, ascend
 
 MAX_UPSETS = 1_500_000
@@ -41,6 +42,7 @@ class Relaxation:
     Attributes:
         pairs: The variables.
         triangles: The constraints in use, with their prices.
+        cuts: Further constraints with their prices, which are made of `terms`.
         bound: What the current prices prove about orders that obey the forced pairs.
         estimate: The cost of x, which meets `bound` as both converge.
         gamma: The size of a proximal step.
@@ -56,6 +58,7 @@ class Relaxation:
         self.pairs["i"], self.pairs["j"], self.pairs["x"] = i, j, -1
         self.pairs["margin"] = margins = part.margin[self.items[i], self.items[j]]
         self.triangles = np.zeros(0, dtype=TRIANGLE)
+        self.cuts, self.terms = np.zeros(0, dtype=CUT), np.zeros(0, dtype=TERM)
         self.bound, self.estimate = 0.0, math.inf
         self.scale = -float(margins.sum()) / len(i) if len(i) else 1.0
         self.gamma = 1 / self.scale
@@ -77,9 +80,11 @@ class Relaxation:
         return table, np.zeros(table.shape, dtype=np.int32)
 
     def copy(self) -> Self:
-        """A copy whose `pairs` may be changed."""
+        """A copy that goes its own way. Triangles are copied at each step anyway."""
         twin = copy.copy(self)
-        twin.pairs = self.pairs.view(np.uint8).copy().view(PAIR)  # Bytes copy faster than records.
+        twin.pairs, twin.cuts, twin.terms = (  # Bytes copy faster than records.
+            one.view(np.uint8).copy().view(one.dtype) for one in (self.pairs, self.cuts, self.terms)
+        )
         return twin
 
     def improve(self, steps: int = 1, share: float = 0.0, *, adapt: bool = True) -> float:
@@ -95,13 +100,22 @@ class Relaxation:
             (0.05 / self.scale, max(100 / self.scale, 10 / gap)) if adapt else (self.gamma,) * 2
         )
         found = _improve.sized(steps * size)(
-            *(self.pairs, self.triangles, part.margin, self.items, *self.scratch, self._cursor),
+            *(self.pairs, self.triangles, self.cuts, self.terms),
+            *(part.margin, self.items, *self.scratch, self._cursor),
             *(self.gamma, *limits, steps, goal, share),
         )
         self.pairs, self.triangles, self._cursor, self.gamma, self.bound, self.estimate, work = (
             found
         )
         return work + 20_000
+
+    def add_cuts(self, rng: np.random.Generator) -> int:
+        """Add some of the cuts that x violates, and return the work done."""
+        effort = 15 * len(self.triangles)
+        sources = rng.permutation(self.fractional)
+        cuts, terms = violated_cuts(self.pairs, self.triangles, sources, effort)
+        self.cuts, self.terms = np.append(self.cuts, cuts), np.append(self.terms, terms)
+        return 25 * effort
 
     def has_converged(self, share: float) -> bool:
         """Whether x and the prices agree to within `share` of the gap that remains."""
@@ -146,6 +160,8 @@ class Relaxation:
 def _improve(
     pairs: Array,
     triangles: Array,
+    cuts: Array,
+    terms: Array,
     margin: Floats,
     items: Ints,
     table: Ints,
@@ -161,14 +177,14 @@ def _improve(
     bound, estimate, work = 0.0, 0.0, 0
     for step in range(steps):
         pairs, triangles, cursor, scan = renewed(
-            pairs, triangles, margin, items, table, slots, cursor
+            pairs, triangles, terms, margin, items, table, slots, cursor
         )
-        x_went = ascend(pairs, triangles, gamma)
-        bound, estimate, flow_went = appraise(pairs, triangles)
+        x_went = ascend(pairs, triangles, cuts, terms, gamma)
+        bound, estimate, flow_went = appraise(pairs, triangles, cuts, terms)
         if x_went and flow_went:  # Keep x and the prices moving at a like pace.
             gamma *= min(max(4 * x_went / flow_went / (gamma * gamma), 0.01), 100.0) ** 0.075
             gamma = min(max(gamma, least_gamma), most_gamma)
-        work += scan + 30 * len(pairs) + 70 * len(triangles)
+        work += scan + 30 * len(pairs) + 70 * len(triangles) + 25 * len(terms)
         agree = step >= 2 and abs(estimate - bound) < share * (goal - bound)
         if bound > goal or agree or work > MAX_WORK:
             break

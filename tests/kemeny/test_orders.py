@@ -8,6 +8,8 @@ import pytest
 
 import rankagg as ra
 from rankagg import jit
+from rankagg.solver.part import Part
+from rankagg.solver.relaxation import Relaxation
 from rankagg.solver.twins import Merged
 from tests import naive
 
@@ -49,6 +51,14 @@ def random_support(seed, n):
     return support * (1 - np.eye(n)) * SCALES[seed % 5]
 
 
+def fence(seed, posts=8):
+    """Each top beats its own foot, and feet beat other tops. Triangles cannot prove these."""
+    weights = np.random.default_rng(seed).integers(4, 7, size=(posts, posts))
+    support = np.zeros((2 * posts, 2 * posts))
+    support[::2, 1::2], support[1::2, ::2] = weights * np.eye(posts), weights * (1 - np.eye(posts))
+    return support * SCALES[seed % 5]
+
+
 @pytest.mark.parametrize(("options", "most_subsets"), ROUTES)
 @pytest.mark.parametrize("seed", range(30))
 def test_ballots_up_to_8_items(seed, options, most_subsets, monkeypatch):
@@ -79,6 +89,27 @@ def test_pairs_left_out_of_sparse_inputs(seed, monkeypatch):
     monkeypatch.setattr("rankagg.solver.relaxation.FEW", 0)
     support = random_support(seed, 16) * (np.random.default_rng(seed).random((16, 16)) < 0.45)
     check(ra.kemeny(ra.Pairwise(support)), support, naive.least_cost(support))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_cuts_keep_the_bound_valid(seed, monkeypatch):
+    monkeypatch.setattr("rankagg.solver.root.MIN_CUT_ITEMS", 0)
+    support = fence(seed)
+    check(ra.kemeny(ra.Pairwise(support)), support, naive.least_cost(support))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_order_obeys_the_cuts(seed):
+    support = fence(seed)[:8, :8]
+    root = Relaxation(Part(support - support.T, np.arange(8)))
+    for _ in range(5):
+        root.improve(10)
+        root.add_cuts(np.random.default_rng(seed))
+    assert len(root.cuts)
+    places, pairs = naive.all_places(8), root.pairs[root.terms["pair"]]
+    terms = np.sign(places[:, pairs["j"]] - places[:, pairs["i"]]) * root.terms["factor"]
+    sums = np.add.reduceat(terms, root.cuts["size"].cumsum() - root.cuts["size"], axis=1)
+    assert (sums <= root.cuts["limit"]).all()
 
 
 @pytest.mark.parametrize("seed", range(40))
