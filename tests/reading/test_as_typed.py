@@ -191,7 +191,7 @@ def test_a_header_that_starts_with_voter_is_no_ballot(read):
 
 def test_a_unanimous_first_choice_is_not_taken_for_a_voter(read):
     assert orders(read("Ann,Ben,Cy\nAnn,Cy,Ben\n")) == {"Ann > Ben > Cy": 1, "Ann > Cy > Ben": 1}
-    with pytest.raises(ra.InputError, match="first choice"):
+    with pytest.raises(ra.InputError, match="a choice too"):
         read("Ann,Ben,Cy\nAnn,Cy,Ben\nDee,Cy,Ben\n")
 
 
@@ -202,3 +202,8 @@ def test_a_count_after_a_list_is_not_part_of_a_name(read):
 
 def test_voters_numbers_are_no_ranks(read):
     assert read("voter,Total,Shell,BP\n1,1,2,3\n2,2,1,3\n").items == ("Total", "Shell", "BP")
+
+
+def test_numbered_items_under_a_blank_corner_are_the_rows(read):
+    profile = read(",Zed,Yo\n101,1,1\n102,2,3\n103,3,2\n")
+    assert orders(profile) == {"101 > 102 > 103": 1, "101 > 103 > 102": 1}

@@ -183,9 +183,11 @@ def _check_typed_ends(table: Table, choices: Sequence[Column]) -> None:
             "'3: Ann, Ben' and give --format abif, or name the choices with --columns",
             column=first if led else last,
         )
-    if left_out and not first.numeric and max(first.sample.values()) > 1:
-        problem = "it may hold a first choice. Name the choices, best first, with --columns"
-        raise table.refuse(problem, column=first)
+    for column in table.besides(choices):
+        repeats = max(column.sample.values(), default=0) > 1
+        if repeats and not (column.numeric or holds_emails(column)):
+            problem = "it may hold a choice too. Name the choices, best first, with --columns"
+            raise table.refuse(problem, column=column)
 
 
 def _check_none_left_out(table: Table, choices: Sequence[Column]) -> None:

@@ -48,6 +48,7 @@ def read_down(table: Table, votes: list[Column], settings: Settings) -> tuple[Ma
 def _item_column(table: Table, votes: Sequence[Column]) -> list[Column]:
     texts = [column for column in table.besides(votes) if column.sample and not column.numeric]
     found = roles.having(roles.ITEM, table.columns) or table.find({"name", "title"}) or texts
+    found = found or [column for column in table.besides(votes)[:1] if not column.named]
     if not found:
         raise table.refuse("say which column names the items with --item-column")
     return found[:1]

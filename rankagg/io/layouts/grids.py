@@ -104,13 +104,16 @@ def items_in_rows(table: Table, votes: Sequence[Column], settings: Settings) -> 
         return bool(items)
     if sum(map(roles.is_numbered_voter, votes)) > 1 or (texts and len(votes) == 1):
         return True
-    if not texts or table.find({"count", "weight"}):
+    indexed = table.header_row and not table.columns[0].named
+    if not (texts or indexed) or table.find({"count", "weight"}):
         return False
-    if table.find(roles.ERROR):
+    if texts and table.find(roles.ERROR):
         return True
     values = read_values(table, votes, settings).numbers[:SAMPLE, :SAMPLE]
     if (down := look_like_ranks(values)) != look_like_ranks(values.T):
         return down
+    if not texts and not down:
+        return False
     raise table.refuse(
         "each row may be a voter or an item. Use --layout columns if the columns are the items, "
         "or --layout rows if the rows are"
