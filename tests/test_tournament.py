@@ -92,6 +92,15 @@ def test_every_cycle_is_listed_once_from_the_strongest(cases):
         assert cycle is None or any(tuple(np.roll(cycle, k)) in at_top for k in range(len(cycle)))
 
 
+def test_the_first_long_cycles_need_no_graph(monkeypatch):
+    monkeypatch.setitem(sys.modules, "networkx", None)
+    layer = np.arange(400) % 4
+    tally = ra.Pairwise((layer[:, None] + 1) % 4 == layer)
+    found = [tuple(cycle.items) for cycle in tournament.strongest_cycles(tally, 5)]
+    assert len(set(found)) == 5
+    assert all(len(loop) == 4 and tally.beats[loop, np.roll(loop, -1)].all() for loop in found)
+
+
 def test_many_items_with_ties():
     rng = np.random.default_rng(1)
     tally = ra.Pairwise(rng.integers(0, 3, (200, 200)) + np.tri(200))
