@@ -195,3 +195,16 @@ def test_the_default_loads_nothing_heavy():
     code = "import sys, rankagg; rankagg.fuse([['a'], {'b': 1}]).hits; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numba", "polars", "scipy", "networkx", "pulp"} & set(loaded)
+
+
+def test_a_series_of_weights_is_matched_by_name():
+    pandas = pytest.importorskip("pandas")
+    weights = pandas.Series({"y": 3, "x": 1})
+    assert ra.fuse({"x": ["a", "b"], "y": ["b", "a"]}, weights=weights).winners == ["b"]
+
+
+def test_a_column_of_ids_is_not_read_as_scores():
+    pandas = pytest.importorskip("pandas")
+    assert ra.fuse([pandas.Series(["7", "3", "9"])]).ranking.order == ["7", "3", "9"]
+    with pytest.raises(ra.InputError, match="ids or scores"):
+        ra.fuse([pandas.Series([7, 3, 9])])

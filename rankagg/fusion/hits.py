@@ -67,12 +67,21 @@ def _objects_and_scores(hits: Any) -> tuple[Sequence[Any], Sequence[Any] | None]
         return [set(group) for group in hits.groups], None
     if hasattr(hits, "columns"):
         raise InputError("pass a frame's hits as zip(ids, scores), or use fuse_runs")
-    if hasattr(hits, "items"):
+    if hasattr(hits, "items") and not _is_series_of_ids(hits):
         pairs = list(hits.items())
         return [hit for hit, _ in pairs], [score for _, score in pairs]
     if isinstance(hits, str | bytes | set | frozenset) or not isinstance(hits, Iterable):
         raise InputError(f"expected a list of hits, best first, not {hits!r:.60}")
     return hits.tolist() if isinstance(hits, np.ndarray) else list(hits), None
+
+
+def _is_series_of_ids(hits: Any) -> bool:
+    """A pandas Series holds scores by id, unless it is a frame's column of ids."""
+    if not hasattr(hits, "dtype") or hits.index.dtype.kind not in "iu":
+        return False
+    if hits.dtype.kind in "iu":
+        raise InputError("a Series of integers may hold ids or scores: pass list(it) or dict(it)")
+    return all(isinstance(hit, str) for hit in hits)
 
 
 def _pairs_or_tuple_ids(

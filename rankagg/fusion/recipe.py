@@ -131,8 +131,8 @@ class Recipe:
 
 def per_list(setting: Any, names: Sequence[Hashable], what: str) -> list[Any]:
     """A setting for each list, from one for all, a sequence, or a mapping by name."""
-    if isinstance(setting, Mapping):
-        if setting.keys() != set(names):
+    if hasattr(setting, "keys"):
+        if set(setting.keys()) != set(names):
             raise InputError(f"give one {what} for each of {', '.join(map(repr, names))}")
         return [setting[name] for name in names]
     if isinstance(setting, str) or not hasattr(setting, "__iter__"):
