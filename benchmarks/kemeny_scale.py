@@ -107,7 +107,7 @@ def limits():
         ("3,000 items", ra.kemeny, 3000, {}),
         ('150 items, `method="ilp"`', ra.kemeny, 150, {"method": "ilp"}),
         ('1,000 items, `method="ilp"`', ra.kemeny, 1000, {"method": "ilp"}),
-        ('60 items, `solver="highs"`', ra.kemeny, 60, {"solver": "highs"}),
+        ('150 items, `solver="highs"`', ra.kemeny, 150, {"solver": "highs"}),
         ("Squared Kemeny, 100 items", ra.squared_kemeny, 100, {}),
         ("Kemeny-Snell, 300 items", ra.kemeny_snell, 300, {}),
     ):

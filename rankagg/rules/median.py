@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from rankagg.arrays import Floats, row_blocks
-from rankagg.errors import InputError
+from rankagg.errors import InputError, check_choice
 from rankagg.gfunctions import GLike
 from rankagg.pairwise import as_pairwise
 from rankagg.rules.optimum import Optimum
 from rankagg.solver import Budget, Solution, solve
+from rankagg.solver.driver import METHODS
 from rankagg.solver.optima import OptimalOrders
 from rankagg.tabular import Item
 
@@ -76,7 +77,7 @@ def slater(
 ) -> Optimum:
     """The order that goes against the fewest majorities, however large each is (Slater, 1961).
 
-    The options are those of `kemeny`.
+    Its options mean what they do in `kemeny`.
     """
     budget = Budget(time_limit)
     tally = as_pairwise(profile, g, missing)
@@ -94,6 +95,7 @@ def _median(
     solver: Any,
 ) -> Optimum:
     """Minimise `offset` plus the margins gone against, under the constraints in `options`."""
+    check_choice("method", options["method"], METHODS)
     if not math.isfinite(offset + float(margin.max()) * margin.size):
         raise InputError("the evidence is too large to add up: scale the weights down")
     search = partial(solve, method=options["method"], solver=solver, target=options.get("target"))
@@ -110,7 +112,7 @@ def _median(
     from rankagg.solver.variant import OptimalVariants, relation
 
     limits = as_limits(items, *(options.get(name, {}) for name in ("above", "pinned", "top")))
-    placed = Placed(margin, offset, limits)
+    placed = Placed(margin, offset, limits, heuristic=options["method"] == "heuristic")
     if limits.bind_places:
         found = placed.solve(budget, solver, options.get("target"))
         return result(found, budget, partial(OptimalVariants, placed, solver))

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rankagg.arrays import Bools, Floats, Ints
+from rankagg.arrays import Bools, Floats, Ints, is_whole
 from rankagg.solver.budget import Budget
 from rankagg.solver.driver import solve
+from rankagg.solver.moves import moved
 from rankagg.solver.part import Steps
-from rankagg.solver.variant import Variant, moved, place_of, reinsertions, relation
+from rankagg.solver.variant import Variant, place_of, reinsertions, relation
 
 if TYPE_CHECKING:
     from rankagg.solver.ilp import Model
@@ -74,8 +75,9 @@ class Limits:
 class Placed(Variant):
     """Plain costs, `offset` plus the margins gone against, under limits on places."""
 
-    def __init__(self, margin: Floats, offset: float, limits: Limits) -> None:
+    def __init__(self, margin: Floats, offset: float, limits: Limits, heuristic: bool) -> None:
         self.margin, self.offset, self.limits = margin, offset, limits
+        self.whole_cost, self.heuristic = offset.is_integer() and is_whole(margin), heuristic
         self.loss = np.maximum(-margin, 0)
         super().__init__(self.nearest(np.argsort(-margin.sum(axis=1), kind="stable")))
 
@@ -89,9 +91,10 @@ class Placed(Variant):
         """Charge each item a price for every place outside its range, and adjust the prices."""
         walled, paid = self.limits.enforced(self.margin)
         prices = np.zeros(len(walled))
-        for step in range(40):
+        method = "heuristic" if self.heuristic else "auto"
+        for step in range(1 if self.heuristic else 40):
             margin = walled + prices[:, None] - prices
-            found = solve(margin, budget.share(0.05))
+            found = solve(margin, budget.share(0.05), method=method)
             places = np.argsort(found.order)
             edge = np.where(prices > 0, self.limits.last, self.limits.first)
             value = np.maximum(-walled, 0)[relation(places)].sum() + prices @ (places - edge)

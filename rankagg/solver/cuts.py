@@ -104,7 +104,7 @@ def _add_up(
             side = 1 if _sum_of(pairs, triangle) > 0 else -1
             for v, sign in ((triangle["ij"], 1), (triangle["jk"], 1), (triangle["ik"], -1)):
                 factors[v] += side * sign
-                touched.append(np.int64(v))
+                touched.append(int(v))
             right += int(side > 0)
             covered[node >> 1] = True
             node = int(visits[node]["back"])

@@ -1,7 +1,7 @@
 """Orders that minimise the sum of the squared distances to the voters, or the largest one.
 
 Both costs are convex in the distances. So any tangent plane is a weighted Kemeny problem whose
-bound is a bound here too, and whose optimum is a good order to start from.
+bound gives a bound here, and whose optimum is a good order to start from.
 """
 
 from abc import abstractmethod
@@ -13,8 +13,9 @@ import numpy as np
 from rankagg.arrays import Bools, Floats, Ints, is_whole
 from rankagg.solver.budget import Budget
 from rankagg.solver.driver import solve_costs
+from rankagg.solver.moves import moved
 from rankagg.solver.part import Steps
-from rankagg.solver.variant import Variant, moved, reinsertions, relation
+from rankagg.solver.variant import Variant, reinsertions, relation
 
 if TYPE_CHECKING:
     from rankagg.solver.ilp import Model
@@ -28,6 +29,7 @@ class _Distances(Variant):
     def __init__(self, costs: Floats, weights: Floats) -> None:
         self.costs, self.weights = costs, weights
         self.whole = is_whole(costs)
+        self.whole_cost = self.whole and is_whole(weights)
         self.size = 1.0 if self.whole else float(costs.max(initial=0)) or 1.0
         super().__init__(np.arange(costs.shape[1]))
 
@@ -36,8 +38,12 @@ class _Distances(Variant):
         """The cost of the distances along the first axis."""
 
     @abstractmethod
-    def tangent(self, mean: Floats, met: int) -> tuple[Floats, float]:
-        """A plane that lies below the cost, given the mean distances of the orders `met` so far."""
+    def tangent(self, mean: Floats, met: int) -> Floats:
+        """The slopes of a tangent, given the mean distances of the orders `met` so far."""
+
+    @abstractmethod
+    def least(self, slopes: Floats, total: float) -> float:
+        """The least cost of distances that, weighted by `slopes`, add up to `total`."""
 
     def distances(self, above: Bools) -> Floats:
         return self.costs.reshape(len(self.costs), above.size) @ above.ravel().astype(float)
@@ -48,10 +54,10 @@ class _Distances(Variant):
     def hints(self, budget: Budget) -> Iterator[tuple[Ints, float]]:
         mean = np.full(len(self.costs), self.size)
         for met in range(TANGENTS):
-            slopes, height = self.tangent(mean, met)
+            slopes = self.tangent(mean, met)
             found = solve_costs(np.tensordot(slopes, self.costs, 1), budget.share(1 / TANGENTS))
             levels = np.argsort(found.order)
-            yield levels, height + found.lower_bound * (1 - 1e-12)
+            yield levels, self.least(slopes, found.lower_bound) * (1 - 1e-12)
             mean += (self.distances(relation(levels)) - mean) * 2 / (met + 2)
 
     def sweep(self, levels: Ints) -> Iterator[Ints]:
@@ -79,8 +85,11 @@ class Squares(_Distances):
     def combine(self, distances: Floats) -> Floats:
         return self.weights @ distances**2
 
-    def tangent(self, mean: Floats, met: int) -> tuple[Floats, float]:
-        return 2 * self.weights * mean, -float(self.weights @ mean**2)
+    def tangent(self, mean: Floats, met: int) -> Floats:
+        return self.weights * mean
+
+    def least(self, slopes: Floats, total: float) -> float:
+        return total and total * (total / float(slopes @ (slopes / self.weights)))  # Cauchy-Schwarz
 
     def state(self, model: "Model") -> Steps[tuple[Any, Callable[[Bools], float]]]:
         """Hold each square above the lines through (a, a^2) and (b, b^2), added as needed."""
@@ -119,9 +128,11 @@ class Largest(_Distances):
     def combine(self, distances: Floats) -> Floats:
         return distances.max(axis=0, initial=0)
 
-    def tangent(self, mean: Floats, met: int) -> tuple[Floats, float]:
-        shares = np.exp((mean - mean.max()) / max(mean.max(), self.size) * 4 * met)
-        return shares / shares.sum(), 0.0
+    def tangent(self, mean: Floats, met: int) -> Floats:
+        return np.exp((mean - mean.max()) / max(mean.max(), self.size) * 4 * met)
+
+    def least(self, slopes: Floats, total: float) -> float:
+        return total / float(slopes.sum())
 
     def state(self, model: "Model") -> Steps[tuple[Any, Callable[[Bools], float]]]:
         largest = model.variable(whole=self.whole)

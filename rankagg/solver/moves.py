@@ -8,6 +8,11 @@ from rankagg.arrays import Floats, Ints
 from rankagg.jit import kernel
 
 
+def moved(order: Ints, start: int, end: int) -> Ints:
+    """The order with the item at `start` moved to `end`."""
+    return np.insert(np.delete(order, start), end, order[start])
+
+
 @kernel
 def descend(margin: Ints, order: Ints, visits: int, drift: int) -> int:
     """Move items to their best places until none gains, or for `visits`. Return the visits made.

@@ -9,7 +9,7 @@ import numpy as np
 
 from rankagg.arrays import Bools, Floats, Ints
 from rankagg.errors import UndecidedError
-from rankagg.solver import subsets
+from rankagg.solver import moves, subsets
 from rankagg.solver.budget import Budget
 from rankagg.solver.components import strong_components
 from rankagg.solver.driver import Solution, solve
@@ -51,30 +51,30 @@ class OptimalOrders(Optima):
         }
 
     def rankings(self, budget: Budget) -> Iterator[Ints]:
-        def rivals(order: Ints, place: int) -> Iterator[Ints]:
-            """Optima that agree with `order` above `place`, one for each other item there."""
-            start = block_of[place]
-            block = self._blocks[start]
-            end = start + len(block.items)
-            for rest in block.other_tops(position[order[place:end]] - start, budget):
-                yield np.concatenate([order[:place], block.items[rest], order[end:]])
+        """Every other optimum first differs from a known one at some place: that makes a tree.
 
-        position = np.argsort(self._order)
-        block_of = {s + k: s for s, b in self._blocks.items() for k in range(len(b.items) - 1)}
-        stack = [(-1, iter([self._order]))]
+        All the branches that need no search are listed before any is followed.
+        """
+        yield np.argsort(self._order)
+        stack = [self._branches(self._order, 0, budget)]
         while stack:
-            place, orders = stack[-1]
-            if (order := next(orders, None)) is None:
-                stack.pop()
-                continue
-            yield np.argsort(order)
-            stack += [(later, rivals(order, later)) for later in block_of if later > place]
+            if not budget.goes_on():
+                raise UndecidedError
+            match next(stack[-1], None):
+                case None:
+                    stack.pop()
+                case (order, None):
+                    yield np.argsort(order)
+                case (order, place):
+                    stack.append(self._branches(order, place + 1, budget))
 
     def winners(self, budget: Budget) -> Iterator[int]:
         yield int(self._order[0])
         if block := self._blocks.get(0):
-            for order in block.other_tops(np.arange(len(block.items)), budget):
-                yield int(block.items[order[0]])
+            order = np.arange(len(block.items))
+            free = block.free_moves(order)[:, 0]
+            yield from block.items[1:][free[1:]].tolist()
+            yield from (int(block.items[one[0]]) for one in block.other_tops(order, ~free, budget))
 
     def places(self, budget: Budget) -> tuple[Ints, Ints]:
         best = np.argsort(self._order)
@@ -82,6 +82,30 @@ class OptimalOrders(Optima):
         for start, block in self._blocks.items():
             best[block.items], worst[block.items] = start + block.places(budget)
         return best, worst
+
+    def _branches(
+        self, order: Ints, kept: int, budget: Budget
+    ) -> Iterator[tuple[Ints, int | None]]:
+        """For each place from `kept` on, an optimum for each other item that can take it.
+
+        Each comes twice: with None, to be listed, and later with its place, to be followed.
+        """
+        position = np.argsort(self._order)
+        tails = []
+        for start, block in self._blocks.items():
+            if (first := max(start, kept)) < (end := start + len(block.items)) - 1:
+                tail = position[order[first:end]] - start
+                tails.append((block, first, tail, free := block.free_moves(tail)))
+                for item, place in np.argwhere(np.tril(free, -1)) + first:
+                    yield moves.moved(order, item, place), None
+        for block, first, tail, free in tails:
+            for place, item in np.argwhere(np.triu(free.T, 1)) + first:
+                yield moves.moved(order, item, place), place
+            for k in range(len(tail) - 1):
+                for rest in block.other_tops(tail[k:], ~free[k:, k], budget):
+                    rival = order.copy()
+                    rival[first + k : first + len(tail)] = block.items[rest]
+                    yield from ((rival, None), (rival, first + k))
 
 
 class _Block:
@@ -108,21 +132,27 @@ class _Block:
                     part.offer(np.argsort(part.items).astype(np.uint32))
                     barred[np.ix_(part.items, part.items)] = _barred_in(part, budget)
                 barred[items] |= (self.margin[items] < 0) & ~np.isin(range(len(barred)), items)
-            self._barred = barred
+            self._barred = _closed(barred)
         return self._barred
 
-    def other_tops(self, order: Ints, budget: Budget) -> Iterator[Ints]:
-        """For each other item that can top these items at no extra cost, an order where it does."""
+    def free_moves(self, order: Ints) -> Bools:
+        """Whether the item at each place of an optimum can move to each place at no cost."""
         margin = self.margin[order].take(order, axis=1)
-        lifted = np.tril(margin).sum(axis=1)
-        cost = float(np.tril(margin).clip(0).sum())
+        rise = np.cumsum(np.tril(margin)[:, ::-1], axis=1)[:, ::-1]
+        fall = -np.cumsum(np.triu(margin), axis=1)
+        return rise + fall >= -TOLERANCE * self.cost(order)
+
+    def other_tops(self, order: Ints, asked: Bools, budget: Budget) -> Iterator[Ints]:
+        """For each item asked that can top these at no extra cost, an order where it does."""
+        if not asked.any():
+            return
+        if len(order) > subsets.MAX_ITEMS and not budget.goes_on():
+            raise UndecidedError
+        margin = self.margin[order].take(order, axis=1)
+        cost = self.cost(order)
         noise = TOLERANCE * cost
         on_top = -margin.clip(max=0).sum(axis=1)
-        hopeful = (margin.sum(axis=1) >= -noise) & (on_top <= cost + noise)
-        hopeful[0] = False
-        for k in np.flatnonzero(hopeful & (lifted >= -noise)):
-            yield np.concatenate([order[k : k + 1], np.delete(order, k)])
-        for k in np.flatnonzero(hopeful & (lifted < -noise)):
+        for k in np.flatnonzero(asked & (margin.sum(axis=1) >= -noise) & (on_top <= cost + noise)):
             rest = np.delete(np.arange(len(order)), k)
             if len(rest) > subsets.MAX_ITEMS and self.barred(budget)[order[k], order].any():
                 continue
@@ -155,7 +185,7 @@ class _Block:
         stiffness = n if whole else n / (1e-6 * cost if cost else smallest)
         limits = barred.sum(axis=1), n - 1 - barred.sum(axis=0)
         extremes = np.tile(np.arange(n), (2, 1))
-        self._witness(np.arange(n), TOLERANCE * cost, extremes)
+        self._witness(np.arange(n), extremes)
         for item in range(n):
             for side, pull in enumerate((1, -1)):
                 if extremes[side, item] == limits[side][item]:
@@ -166,15 +196,12 @@ class _Block:
                 order = _proved(solve(pulled, budget)).order
                 if self.cost(order) > cost * (1 + TOLERANCE):
                     raise UndecidedError("some orders cost too nearly the same to tell apart")
-                self._witness(order, TOLERANCE * cost, extremes)
+                self._witness(order, extremes)
         return extremes
 
-    def _witness(self, order: Ints, noise: float, extremes: Ints) -> None:
+    def _witness(self, order: Ints, extremes: Ints) -> None:
         """Widen `extremes` by the places that items reach from an optimum in one free move."""
-        margin = self.margin[order].take(order, axis=1)
-        rise = np.cumsum(np.tril(margin)[:, ::-1], axis=1)[:, ::-1]
-        fall = -np.cumsum(np.triu(margin), axis=1)
-        free = rise + fall >= -noise
+        free = self.free_moves(order)
         extremes[0, order] = np.minimum(extremes[0, order], free.argmax(axis=1))
         lowest = len(order) - 1 - free[:, ::-1].argmax(axis=1)
         extremes[1, order] = np.maximum(extremes[1, order], lowest)
@@ -189,6 +216,14 @@ def _barred_in(part: Part, budget: Budget) -> Bools:
             break
         root.improve()
     return root.barred()
+
+
+def _closed(barred: Bools) -> Bools:
+    """The transitive closure of pairs that all lie below the diagonal."""
+    rows = np.packbits(barred, axis=1)
+    for item, above in enumerate(barred):
+        rows[item] |= np.bitwise_or.reduce(rows[above])
+    return np.unpackbits(rows, axis=1, count=len(barred)).view(bool)
 
 
 def _proved(solution: Solution) -> Solution:

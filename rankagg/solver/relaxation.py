@@ -96,14 +96,13 @@ class Relaxation:
         part, goal = self.part, self.part.goal
         size = len(self.pairs) * (len(self.items) / 4 + 60) + 60 * len(self.triangles)
         gap = max(part.cost - self.bound, part.unit, 1e-7 * self.scale)
-        limits = (
+        least, most = (
             (0.05 / self.scale, max(100 / self.scale, 10 / gap)) if adapt else (self.gamma,) * 2
         )
-        found = _improve.sized(steps * size)(
-            *(self.pairs, self.triangles, self.cuts, self.terms),
-            *(part.margin, self.items, *self.scratch, self._cursor),
-            *(self.gamma, *limits, steps, goal, share),
-        )
+        pool = self.pairs, self.triangles, self.cuts, self.terms
+        scan = part.margin, self.items, *self.scratch, self._cursor
+        pace = self.gamma, least, most, steps, goal, share
+        found = _improve.sized(steps * size)(*pool + scan + pace)
         self.pairs, self.triangles, self._cursor, self.gamma, self.bound, self.estimate, work = (
             found
         )
@@ -138,10 +137,7 @@ class Relaxation:
         """Pairs (i, j) of the part such that i above j would cost more than its best order."""
         gain = self.part.margin[np.ix_(self.items, self.items)]
         i, j = self.pairs["i"], self.pairs["j"]
-        unpriced = np.triu(gain < 0) | np.tril(
-            gain > 0
-        )  # Unless stored, they are not in the bound.
-        gain[unpriced] = 0
+        gain[np.triu(gain < 0) | np.tril(gain > 0)] = 0  # Only stored upsets are in the bound.
         gain[i, j] = self.pairs["margin"] - self.pairs["flow"]
         gain[j, i] = -gain[i, j]
         place = np.argsort(self.labels)

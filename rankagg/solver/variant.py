@@ -3,6 +3,7 @@
 Rankings here are given as every item's level, 0 for the best, since some hold ties.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -27,9 +28,15 @@ MAX_EXACT_ITEMS = 400
 
 
 class Variant(ABC):
-    """A cost on rankings, and the best ranking and bound found so far."""
+    """A cost on rankings, and the best ranking and bound found so far.
 
-    ties = False
+    Attributes:
+        ties: Whether rankings may hold ties.
+        whole_cost: Whether every ranking's cost is a whole number.
+        heuristic: Whether to do without the integer program.
+    """
+
+    ties = whole_cost = heuristic = False
     max_exact_items = MAX_EXACT_ITEMS
 
     def __init__(self, levels: Ints) -> None:
@@ -82,19 +89,23 @@ class Variant(ABC):
 
     def _search(self, budget: Budget, solver: Any) -> Steps[None]:
         for levels, bound in self.hints(budget):
-            self.bound = max(self.bound, bound)
+            self._prove(bound)
             yield from self._polish(levels)
-        if len(self.levels) > self.max_exact_items:
+        if self.heuristic or len(self.levels) > self.max_exact_items:
             return
         from rankagg.solver.ilp import OutOfTimeError
 
         program = yield from self.program(solver, budget)
         try:
             while step := (yield from program.step()):
-                self.bound = max(self.bound, step[1] * (1 - TOLERANCE / 2))
+                self._prove(step[1] * (1 - TOLERANCE / 2))
                 yield from self._polish(step[0])
         except OutOfTimeError:
             return
+
+    def _prove(self, bound: float) -> None:
+        rounded_up = math.ceil(bound * (1 - TOLERANCE)) if self.whole_cost else 0
+        self.bound = float(max(self.bound, bound, rounded_up))
 
     def _polish(self, levels: Ints) -> Steps[None]:
         cost = np.inf
@@ -222,11 +233,6 @@ def reinsertions(costs: Floats, order: Ints, place: int) -> Floats:
     through = np.cumsum(passing, axis=1)
     through[:, :place] -= passing[:, :place]
     return through - through[:, place, None]
-
-
-def moved(order: Ints, start: int, end: int) -> Ints:
-    """The order with the item at `start` moved to `end`."""
-    return np.insert(np.delete(order, start), end, order[start])
 
 
 def _finish(steps: Steps[T], budget: Budget) -> T:

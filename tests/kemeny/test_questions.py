@@ -177,3 +177,23 @@ def test_questions_need_a_proof():
     assert found.winners == found.ranking.order[:1]
     with pytest.raises(ra.UndecidedError):
         found.is_unique()
+
+
+def test_listing_optima_stops_at_the_time_limit():
+    best = ra.kemeny([range(30), range(30)[::-1]])
+    with pytest.raises(ra.UndecidedError):
+        list(best.optima(None, time_limit=0.05))
+
+
+def test_places_are_constrained_under_any_method():
+    profile = ra.generate.uniform(60, 5, rng=0)
+    quick = ra.kemeny(profile, method="heuristic", pinned={7: 30}, time_limit=None)
+    assert quick.ranking.order[29] == 7
+    assert quick.optimal is False
+    with pytest.raises(ra.InputError, match="method"):
+        ra.kemeny(profile, method="best", pinned={7: 30})
+
+
+def test_the_squared_bound_is_close_where_voters_agree():
+    proof = ra.squared_kemeny(ra.generate.mallows(450, 5, 0.5, rng=0), time_limit=None).certificate
+    assert 0.98 * proof.cost < proof.lower_bound <= proof.cost
