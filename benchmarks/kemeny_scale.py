@@ -66,8 +66,14 @@ def web():
 
 
 def ignore():
-    family_header()
-    show_family('Every 7th of 00011, `missing="ignore"`', known("00011-")[::7], missing="ignore")
+    """This takes about half an hour."""
+    header('`missing="ignore"`', "Time", "Gap")
+    gaps = []
+    for one in known("00011-"):
+        seconds, proof = timed(ra.read(DATA / one["file"]), missing="ignore")
+        gaps.append(proof.gap)
+        row(Path(one["file"]).stem, duration(seconds), f"{proof.gap:.4%}")
+    row(f"{sum(gap <= 1e-3 for gap in gaps)} of {len(gaps)} within 0.1%", "", f"{max(gaps):.4%}")
 
 
 def hard():
