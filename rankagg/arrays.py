@@ -66,11 +66,12 @@ def score_levels(scores: Array, noise: float | Floats = 0.0) -> Ints:
     falling = scores[order]
     lower = falling[1:]
     if isinstance(noise, np.ndarray):
-        lower = lower + np.maximum(noise[order[:-1]], noise[order[1:]])
+        noise = noise[order]
+        lower = lower + np.maximum(noise[:-1], noise[1:])
     elif noise:
         lower = lower + noise
     levels = np.zeros(len(scores), dtype=np.intp)
-    levels[order[1:]] = (falling[:-1] > lower).cumsum()
+    levels[order[1:]] = np.add.accumulate((falling[:-1] > lower).astype(np.intp))
     return levels
 
 

@@ -62,12 +62,13 @@ class Ranking:
     @cached_property
     def indices(self) -> Ints:
         """Positions in `items`, best first."""
-        return np.argsort(self.levels, kind="stable")
+        return self.levels.argsort(kind="stable")
 
     @property
     def order(self) -> list[Item]:
         """The items, best first. Tied items follow the order of `items`."""
-        return [self.items[k] for k in self.indices.tolist()]
+        items = self.items
+        return [items[k] for k in self.indices.tolist()]
 
     @property
     def groups(self) -> list[list[Item]]:

@@ -1,5 +1,8 @@
 """Sums over every pair for `significant` and `soft`, compiled, in O(n) memory."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import numpy as np
 
 from rankagg.arrays import Floats
@@ -22,10 +25,15 @@ def uncertain_sums(x: Side, y: Side) -> Floats | None:
     if not suits or not beats_numpy(_tile, n * n / 50):
         return None
     check_paired(n)
-    sums, arguments = np.zeros(4), (*_arguments(x), *_arguments(y))
-    scratch = np.empty((2, TILE))
-    for start in range(0, n, TILE):
-        _tile.compiled(*arguments, start, min(n, start + TILE), scratch[0], scratch[1], sums)
+    tile = partial(_tile.compiled, *_arguments(x), *_arguments(y))
+
+    def sums_from(start: int) -> Floats:
+        tile(start, min(n, start + TILE), np.empty(TILE), np.empty(TILE), found := np.zeros(4))
+        return found
+
+    with ThreadPoolExecutor(2) as pool:
+        each = pool.map if n > 2 * TILE else map
+        sums = np.sum([*each(sums_from, range(0, n, TILE))], axis=0)
     sums[0] *= x.direction * y.direction
     return sums
 

@@ -43,10 +43,11 @@ class Query(NamedTuple):
 
     def best_first(self) -> "Query":
         """Each list in order of score."""
-        scores, lists = self.scores, np.arange(len(self.lengths)).repeat(self.lengths)
-        if not np.count_nonzero((scores[1:] > scores[:-1]) & (lists[1:] == lists[:-1])):
+        scores, lengths = self.scores, self.lengths
+        rises = (scores[1:] > scores[:-1]).nonzero()[0].tolist()
+        if set(accumulate(lengths.tolist(), initial=-1)).issuperset(rises):  # Only between lists.
             return self
-        order = np.lexsort((-scores, lists))
+        order = np.lexsort((-scores, np.arange(len(lengths)).repeat(lengths)))
         return self._replace(listed=self.listed[order], scores=scores[order])
 
     def without_repeats(self) -> "Query":
