@@ -62,7 +62,8 @@ def score_levels(scores: Array, noise: float | Floats = 0.0) -> Ints:
     >>> score_levels(np.array([0.1 + 0.2, 0.7, 0.3]), noise=ROUNDING)
     array([1, 0, 1])
     """
-    order = scores.argsort()[::-1]
+    merging = len(scores) < 500  # The default sort is faster once it is under way.
+    order = scores.argsort(kind="stable" if merging else None)[::-1].copy()
     falling = scores[order]
     lower = falling[1:]
     if isinstance(noise, np.ndarray):

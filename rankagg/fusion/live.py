@@ -1,6 +1,6 @@
 """Fusing the lists of one query."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -147,7 +147,7 @@ def fuse(
     >>> fuse([["a", "b", "c"], {"c": 0.9, "b": 0.7, "d": 0.1}], top_k=2).hits
     ['c', 'b']
     """
-    if isinstance(lists, str | bytes) or not isinstance(lists, Iterable):
+    if isinstance(lists, (str, bytes)) or not hasattr(lists, "__iter__"):
         raise InputError(f"expected several lists of hits, not {lists!r}; fuse_runs opens files")
     named = lists if isinstance(lists, Mapping) else dict(enumerate(lists))
     names = list(named)

@@ -146,14 +146,14 @@ def per_list(setting: Any, names: Sequence[Hashable], what: str) -> list[Any]:
 def directions(higher_is_better: Any, names: Sequence[Hashable]) -> list[bool]:
     """Whether each list holds scores, and not distances."""
     found = per_list(higher_is_better, names, "higher_is_better")
-    if any(each not in (True, False) for each in found):
+    if found.count(True) + found.count(False) < len(found):
         raise InputError("higher_is_better must be True for scores, or False for distances")
     return found
 
 
 def _weights(weights: Any, names: Sequence[Hashable]) -> Floats:
     if weights is None:
-        return np.ones(len(names))
+        return np.array([1.0] * len(names))
     found = numbers(per_list(weights, names, "weight"), "weight")
     if found.ndim != 1 or not all(0 <= weight < np.inf for weight in found.tolist()):
         raise InputError("each weight must be a finite number, 0 or more")
