@@ -165,9 +165,8 @@ class Profile:
     def midranks(self) -> Floats:
         """Each entry's place on its ballot, from 1. Tied entries share their mean place."""
         if not np.count_nonzero(self.values[1:] == self.values[:-1]):
-            return np.arange(1.0, len(self.values) + 1) - self.per_entry(
-                self.offsets[:-1].astype(float)
-            )
+            starts = self.per_entry(self.offsets[:-1].astype(float))
+            return np.arange(1.0, len(starts) + 1) - starts
         above, sharing = self.tie_spans
         return above + (sharing + 1) / 2
 

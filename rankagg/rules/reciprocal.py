@@ -25,9 +25,8 @@ def rrf(profile: Any, k: float = 60) -> Consensus:
     if not 0 <= k < np.inf:
         raise InputError(f"k must be 0 or more, not {k}")
     profile = as_profile(profile)
-    return _ranked(
-        "rrf", profile, weighted_sums(profile, np.reciprocal(profile.midranks + float(k))), k=k
-    )
+    terms = np.reciprocal(profile.midranks + float(k))
+    return _ranked("rrf", profile, weighted_sums(profile, terms), k=k)
 
 
 def isr(profile: Any) -> Consensus:
