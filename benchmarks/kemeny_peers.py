@@ -103,7 +103,7 @@ def easy():
     paths = sorted((DATA / "preflib").glob("00015*/*.soc"))
     found = [one for path in paths if (one := beside_igraph(path, 5 * EASY)) and one[2] < EASY]
     header("Web files that igraph finds easy", "Files", "rankagg", "igraph", "Ratio", "Worst")
-    for low, high in ((0, 30), (30, 70), (70, 250)):
+    for low, high in ((0, 30), (30, 70), (70, 250), (0, 250)):
         ours, theirs = np.array([one[1:3] for one in found if low < one[0] <= high]).T
         means = geometric_mean(ours), geometric_mean(theirs)
         worst = ratio((theirs / ours).min(), 1)

@@ -43,9 +43,7 @@ class Optimum(Consensus):
         levels: Ints | None = None,
     ) -> Self:
         """Label a solution. `levels` replaces its order where there may be ties."""
-        ranking = Ranking.from_levels(
-            items, np.argsort(solution.order) if levels is None else levels
-        )
+        ranking = Ranking.from_levels(items, solution.order.argsort() if levels is None else levels)
         facts = solution.cost, solution.lower_bound, solution.optimal
         certificate = Certificate(*facts, budget.elapsed, tuple(budget.history))
         left = budget.remaining
