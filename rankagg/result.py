@@ -139,5 +139,6 @@ def plain(data: Any) -> Any:
             return None
         return int(data) if data.is_integer() and abs(data) < 2**53 else data
     if isinstance(data, Mapping):
-        return {str(key): plain(value) for key, value in data.items()}
+        name = str if len(set(map(str, data))) == len(data) else repr  # 1 and "1" stay apart.
+        return {name(key): plain(value) for key, value in data.items()}
     return [plain(value) for value in data] if isinstance(data, list | tuple) else str(data)

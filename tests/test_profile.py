@@ -119,3 +119,7 @@ def test_withdrawn_items_close_the_ranks():
 def test_bad_input_is_named(build, message):
     with pytest.raises(ra.InputError, match=message):
         build()
+
+
+def test_labels_that_print_alike_keep_their_own_scores():
+    assert ra.plurality([[1, "1"]]).to_dict()["scores"] == {"1": 1, "'1'": 0}
