@@ -71,8 +71,9 @@ def score_levels(scores: Array, noise: float | Floats = 0.0) -> Ints:
         lower = lower + np.maximum(noise[:-1], noise[1:])
     elif noise:
         lower = lower + noise
-    levels = np.zeros(len(scores), dtype=np.intp)
-    levels[order[1:]] = np.add.accumulate((falling[:-1] > lower).astype(np.intp))
+    levels = np.zeros(len(scores), np.intp)
+    levels[1:] = falling[:-1] > lower
+    levels[order] = np.add.accumulate(levels)
     return levels
 
 

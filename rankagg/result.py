@@ -90,7 +90,8 @@ class Consensus(Displayed):
         ranking, points = self.ranking, self.points
         if points is None:
             points = len(ranking) - np.cumsum(np.bincount(ranking.levels))[ranking.levels]
-        return dict(zip(ranking.order, points[ranking.indices].tolist(), strict=True))
+        items, scores = ranking.items, points.tolist()
+        return {items[k]: scores[k] for k in ranking.indices.tolist()}
 
     @property
     def figures(self) -> dict[str, Mapping[Item, float]]:

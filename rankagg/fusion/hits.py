@@ -54,7 +54,7 @@ def read_hits(
         raise InputError("each score must be one number")
     if np.count_nonzero(finite := np.isfinite(values)) < len(ids):
         raise InputError(f"the score of {ids[int(finite.argmin())]!r} must be a finite number")
-    read = Hits(objects, ids, values, sign=1 if higher_is_better else -1)
+    read = Hits(objects, ids, values, 1 if higher_is_better else -1)
     return read if key is None and isinstance(hits, dict) else _distinct(read)
 
 

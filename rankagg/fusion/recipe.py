@@ -132,12 +132,12 @@ class Recipe:
 
 def per_list(setting: Any, names: Sequence[Hashable], what: str) -> list[Any]:
     """A setting for each list, from one for all, a sequence, or a mapping by name."""
+    if isinstance(setting, str) or not hasattr(setting, "__iter__"):
+        return [setting] * len(names)
     if hasattr(setting, "keys"):
         if set(setting.keys()) != set(names):
             raise InputError(f"give one {what} for each of {', '.join(map(repr, names))}")
         return [setting[name] for name in names]
-    if isinstance(setting, str) or not hasattr(setting, "__iter__"):
-        return [setting] * len(names)
     if len(setting := list(setting)) != len(names):
         raise InputError(f"give one {what} for each of the {len(names)} lists, not {len(setting)}")
     return setting
