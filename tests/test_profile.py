@@ -122,4 +122,4 @@ def test_bad_input_is_named(build, message):
 
 
 def test_labels_that_print_alike_keep_their_own_scores():
-    assert ra.plurality([[1, "1"]]).to_dict()["scores"] == {"1": 1, "'1'": 0}
+    assert ra.aggregate([[1, "1"]], "plurality").to_dict()["scores"] == {"1": 1, "'1'": 0}
