@@ -58,9 +58,7 @@ def numbered_marks(
     ballot, number = np.cumsum(ends)[named], tokens[named]
     numbers = sorted(names)
     declared = np.array([*numbers, 2**63 - 1])
-    if numbers and numbers[-1] - numbers[0] < len(
-        numbers
-    ):  # They count up, as they nearly always do.
+    if numbers and numbers[-1] - numbers[0] < len(numbers):  # They nearly always count up.
         item = np.clip(number - declared[0], 0, len(numbers))
     else:
         item = np.searchsorted(declared, number)
