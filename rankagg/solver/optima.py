@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rankagg.arrays import Bools, Floats, Ints
+from rankagg.arrays import Bools, Floats, Ints, row_blocks
 from rankagg.errors import UndecidedError
 from rankagg.solver import moves, subsets
 from rankagg.solver.budget import Budget
@@ -117,10 +117,10 @@ class _Block:
 
     @cached_property
     def margin(self) -> Floats:
-        return self._whole_margin[self.items].take(self.items, axis=1)
+        return self._whole_margin[self.items[:, None], self.items]
 
     def cost(self, order: Ints) -> float:
-        return float(np.tril(self.margin[order].take(order, axis=1)).clip(0).sum())
+        return moves.cost_of(self.margin, order)
 
     def barred(self, budget: Budget) -> Bools:
         """Pairs (i, j) for which the relaxation proves that no optimum has i above j."""
@@ -137,10 +137,14 @@ class _Block:
 
     def free_moves(self, order: Ints) -> Bools:
         """Whether the item at each place of an optimum can move to each place at no cost."""
-        margin = self.margin[order].take(order, axis=1)
-        rise = np.cumsum(np.tril(margin)[:, ::-1], axis=1)[:, ::-1]
-        fall = -np.cumsum(np.triu(margin), axis=1)
-        return rise + fall >= -TOLERANCE * self.cost(order)
+        places, noise = np.arange(len(order)), TOLERANCE * self.cost(order)
+        free = np.empty((len(order), len(order)), dtype=bool)
+        for rows in row_blocks(free):
+            margin = self.margin[order[rows]].take(order, axis=1)
+            above = places < places[rows, None]
+            rise = np.cumsum((margin * above)[:, ::-1], axis=1)[:, ::-1]
+            free[rows] = rise - np.cumsum(margin * ~above, axis=1) >= -noise
+        return free
 
     def other_tops(self, order: Ints, asked: Bools, budget: Budget) -> Iterator[Ints]:
         """For each item asked that can top these at no extra cost, an order where it does."""
@@ -148,10 +152,10 @@ class _Block:
             return
         if len(order) > subsets.MAX_ITEMS and not budget.goes_on():
             raise UndecidedError
-        margin = self.margin[order].take(order, axis=1)
         cost = self.cost(order)
         noise = TOLERANCE * cost
-        on_top = -margin.clip(max=0).sum(axis=1)
+        margin = self.margin[order[:, None], order]
+        on_top = -margin.sum(axis=1, where=margin < 0)
         for k in np.flatnonzero(asked & (margin.sum(axis=1) >= -noise) & (on_top <= cost + noise)):
             rest = np.delete(np.arange(len(order)), k)
             if len(rest) > subsets.MAX_ITEMS and self.barred(budget)[order[k], order].any():
