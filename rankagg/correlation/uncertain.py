@@ -1,6 +1,5 @@
 """Sums over every pair for `significant` and `soft`, compiled, in O(n) memory."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -30,6 +29,8 @@ def uncertain_sums(x: Side, y: Side) -> Floats | None:
     def sums_from(start: int) -> Floats:
         tile(start, min(n, start + TILE), np.empty(TILE), np.empty(TILE), found := np.zeros(4))
         return found
+
+    from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(2) as pool:
         each = pool.map if n > 2 * TILE else map
