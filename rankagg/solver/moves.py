@@ -1,4 +1,4 @@
-"""Costing and improving an order. Kernels that improve read margins scaled to 32-bit integers."""
+"""Moves that improve an order. Their kernels read margins scaled to 32-bit integers."""
 
 import math
 
@@ -6,11 +6,6 @@ import numpy as np
 
 from rankagg.arrays import Floats, Ints
 from rankagg.jit import kernel
-
-
-def cost_of(margin: Floats, order: Ints) -> float:
-    """The sum of the margins that `order` goes against."""
-    return float(upsets.sized(len(order) ** 2)(margin, order.view("u8")))
 
 
 def moved(order: Ints, start: int, end: int) -> Ints:

@@ -102,6 +102,8 @@ class OptimalOrders(Optima):
             for place, item in np.argwhere(np.triu(free.T, 1)) + first:
                 yield moves.moved(order, item, place), place
             for k in range(len(tail) - 1):
+                if not budget.goes_on():
+                    raise UndecidedError
                 for rest in block.other_tops(tail[k:], ~free[k:, k], budget):
                     rival = order.copy()
                     rival[first + k : first + len(tail)] = block.items[rest]
@@ -120,7 +122,9 @@ class _Block:
         return self._whole_margin[self.items[:, None], self.items]
 
     def cost(self, order: Ints) -> float:
-        return moves.cost_of(self.margin, order)
+        """In numpy, since a block of tied items may need no kernel at all."""
+        bands = self._bands(order)
+        return float(sum((margin.clip(0) * above).sum() for _, margin, above in bands))
 
     def barred(self, budget: Budget) -> Bools:
         """Pairs (i, j) for which the relaxation proves that no optimum has i above j."""
@@ -137,11 +141,9 @@ class _Block:
 
     def free_moves(self, order: Ints) -> Bools:
         """Whether the item at each place of an optimum can move to each place at no cost."""
-        places, noise = np.arange(len(order)), TOLERANCE * self.cost(order)
+        noise = TOLERANCE * self.cost(order)
         free = np.empty((len(order), len(order)), dtype=bool)
-        for rows in row_blocks(free):
-            margin = self.margin[order[rows]].take(order, axis=1)
-            above = places < places[rows, None]
+        for rows, margin, above in self._bands(order):
             rise = np.cumsum((margin * above)[:, ::-1], axis=1)[:, ::-1]
             free[rows] = rise - np.cumsum(margin * ~above, axis=1) >= -noise
         return free
@@ -150,8 +152,6 @@ class _Block:
         """For each item asked that can top these at no extra cost, an order where it does."""
         if not asked.any():
             return
-        if len(order) > subsets.MAX_ITEMS and not budget.goes_on():
-            raise UndecidedError
         cost = self.cost(order)
         noise = TOLERANCE * cost
         margin = self.margin[order[:, None], order]
@@ -177,6 +177,12 @@ class _Block:
                 found = within._stretch(barred[np.ix_(group, group)], budget)
                 extremes[:, group] = group[0] + found
         return extremes
+
+    def _bands(self, order: Ints) -> Iterator[tuple[slice, Floats, Bools]]:
+        """Some places at a time: their margins against all places, and which of those are above."""
+        places = np.arange(n := len(order))
+        for rows in row_blocks(self.margin[:n, :n]):
+            yield rows, self.margin[order[rows]].take(order, axis=1), places < places[rows, None]
 
     def _stretch(self, barred: Bools, budget: Budget) -> Ints:
         """Pull each item up and down with a force too weak to outweigh any cost."""

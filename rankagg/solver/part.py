@@ -52,7 +52,7 @@ class Part:
 
     def cost_of(self, order: Ints) -> float:
         """The sum of the margins that `order` goes against."""
-        return moves.cost_of(self.margin, self.items[order])
+        return float(moves.upsets.sized(len(order) ** 2)(self.margin, self.items[order].view("u8")))
 
     def offer(self, order: Ints) -> bool:
         """Keep `order` if it is the best so far, and say whether it is."""
