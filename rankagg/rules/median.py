@@ -1,6 +1,5 @@
 """The orders nearest to the voters: Kemeny's and Slater's."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from rankagg.arrays import Floats, row_blocks
-from rankagg.errors import InputError, check_choice
+from rankagg.errors import check_choice
 from rankagg.gfunctions import GLike
 from rankagg.pairwise import as_pairwise
-from rankagg.rules.optimum import Optimum
-from rankagg.solver import Budget, Solution, solve
-from rankagg.solver.driver import METHODS
+from rankagg.rules.optimum import Optimum, check_finite
+from rankagg.solver import METHODS, Budget, Solution, solve
 from rankagg.solver.optima import OptimalOrders
 from rankagg.tabular import Item
 
@@ -95,9 +93,7 @@ def _median(
     solver: Any,
 ) -> Optimum:
     """Minimise `offset` plus the margins gone against, under the constraints in `options`."""
-    check_choice("method", options["method"], METHODS)
-    if not math.isfinite(offset + float(margin.max()) * margin.size):
-        raise InputError("the evidence is too large to add up: scale the weights down")
+    check_finite(offset + float(margin.max()) * margin.size)
     search = partial(solve, method=options["method"], solver=solver, target=options.get("target"))
     result = partial(Optimum.of, rule, items, options)
     if not {"above", "pinned", "top"} & set(options):
@@ -114,6 +110,7 @@ def _median(
     limits = as_limits(items, *(options.get(name, {}) for name in ("above", "pinned", "top")))
     placed = Placed(margin, offset, limits, heuristic=options["method"] == "heuristic")
     if limits.bind_places:
+        check_choice("method", options["method"], METHODS)  # On the other paths, `solve` does.
         found = placed.solve(budget, solver, options.get("target"))
         return result(found, budget, partial(OptimalVariants, placed, solver))
     walled, paid = limits.enforced(margin)

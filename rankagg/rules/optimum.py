@@ -1,5 +1,6 @@
 """A consensus of least cost, and the questions that can be asked of it."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +10,18 @@ from typing import Any, Self
 import numpy as np
 
 from rankagg.arrays import Ints
-from rankagg.errors import UndecidedError
+from rankagg.errors import InputError, UndecidedError
 from rankagg.ranking import Ranking
 from rankagg.result import Certificate, Consensus
 from rankagg.solver import TOLERANCE, Budget, Solution
 from rankagg.solver.optima import Optima
 from rankagg.tabular import Item
+
+
+def check_finite(most: float) -> None:
+    """Refuse a problem whose costs, which may reach `most`, overflow."""
+    if not math.isfinite(most):
+        raise InputError("the evidence is too large to add up: scale the weights down")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -11,7 +11,7 @@ from rankagg.errors import InputError, TooLargeError
 from rankagg.gfunctions import GLike
 from rankagg.pairwise import as_pairwise
 from rankagg.profile import as_profile
-from rankagg.rules.optimum import Optimum
+from rankagg.rules.optimum import Optimum, check_finite
 from rankagg.solver import Budget
 from rankagg.solver.distances import Largest, Squares
 from rankagg.solver.tied import Tied
@@ -111,6 +111,7 @@ def _solved(
     budget: Budget,
     solver: Any,
 ) -> Optimum:
+    check_finite(variant.cost + variant.cost_of(~np.eye(len(items), dtype=bool)))
     found = variant.solve(budget, solver)
     optima = partial(OptimalVariants, variant, solver)
     return Optimum.of(rule, items, options, found, budget, optima, variant.levels)

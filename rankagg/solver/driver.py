@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rankagg.arrays import Floats, Ints
+from rankagg.errors import check_choice
 from rankagg.solver import subsets
 from rankagg.solver.budget import Budget
 from rankagg.solver.components import condense
@@ -50,6 +51,7 @@ def solve(
         offset: A cost that every order pays.
         target: Stop once it is known whether some order costs no more than this.
     """
+    check_choice("method", method, METHODS)
     solver, budget = checked(solver), budget or Budget()
     margin = np.ascontiguousarray(margin, dtype=float)
     order, cyclic = condense(margin > 0)

@@ -197,3 +197,17 @@ def test_places_are_constrained_under_any_method():
 def test_the_squared_bound_is_close_where_voters_agree():
     proof = ra.squared_kemeny(ra.generate.mallows(450, 5, 0.5, rng=0), time_limit=None).certificate
     assert 0.98 * proof.cost < proof.lower_bound <= proof.cost
+
+
+def test_winners_that_need_no_search_need_no_time():
+    order = list(range(20))
+    best = ra.kemeny([order, [*order[1:], 0]], time_limit=0)
+    assert (best.winners, best.winners_decided) == ([0, 1], True)
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize("rule", [ra.kemeny, ra.kemeny_snell, ra.squared_kemeny])
+def test_costs_that_overflow_are_refused(rule):
+    profile = ra.Profile.from_orders([range(8), range(8)[::-1]], weights=[1e307, 1e307])
+    with pytest.raises(ra.InputError, match="too large"):
+        rule(profile)
