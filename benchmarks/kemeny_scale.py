@@ -31,12 +31,11 @@ def timed(data, **options):
     return time.perf_counter() - start, proof
 
 
-def show_family(name, rows, **options):
-    found = [timed(ra.read(DATA / one["file"]), **options) for one in rows]
+def show_family(name, rows):
+    found = [timed(ra.read(DATA / one["file"])) for one in rows]
     for one, (_, proof) in zip(rows, found, strict=True):
-        if "missing" not in options:
-            assert proof.lower_bound <= float(one["best_cost"])
-            assert proof.cost >= float(one["lower_bound"] or 0)
+        assert proof.lower_bound <= float(one["best_cost"])
+        assert proof.cost >= float(one["lower_bound"] or 0)
     sizes, seconds = [int(one["items"]) for one in rows], [one[0] for one in found]
     row(
         name,
@@ -66,7 +65,7 @@ def web():
 
 
 def ignore():
-    """This takes about half an hour."""
+    """This takes about 20 minutes."""
     header('`missing="ignore"`', "Time", "Gap")
     gaps = []
     for one in known("00011-"):
