@@ -22,6 +22,10 @@ class OutOfTimeError(TooLargeError):
         super().__init__(reason)
 
 
+class WrongKindError(InputError):
+    """Ranks or ratings were asked for, and the file holds something else."""
+
+
 class UndecidedError(RuntimeError):
     """A question about the optimal rankings could not be settled, usually for lack of time."""
 

@@ -1,6 +1,7 @@
 """`rankagg elect`."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -14,7 +15,7 @@ from rankagg.cli.searching import watched
 from rankagg.cli.terminal import note_all
 from rankagg.data.door import Data
 from rankagg.election.counting import elect, rules_shown
-from rankagg.errors import InputError
+from rankagg.errors import WrongKindError
 from rankagg.results.source import how_read
 from rankagg.rules.presets import PRESETS, PresetName
 from rankagg.tables.files import WORKBOOKS, suffix_of
@@ -85,9 +86,6 @@ def _read(file: str, rule: str | None, reading: Mapping[str, Any]) -> Data:
     """Under STAR a table's numbers are stars, even if they could be ranks. It may hold names."""
     is_table = suffix_of(file) in (".csv", ".tsv", *WORKBOOKS)
     if (rule or "").lower() == "star" and is_table and "kind" not in reading:
-        try:
+        with suppress(WrongKindError):
             return read_shown(file, kind="ratings", **reading)
-        except InputError as error:
-            if "holds no ratings" not in str(error):
-                raise
     return read_shown(file, **reading)

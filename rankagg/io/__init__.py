@@ -10,7 +10,7 @@ import lazy_loader
 
 from rankagg.data.door import Data, DataLike, Graph, as_data
 from rankagg.data.profile import Profile
-from rankagg.errors import InputError, check_choice
+from rankagg.errors import InputError, WrongKindError, check_choice
 from rankagg.io.ballots import RawBallots
 from rankagg.io.catalogue import FORMATS, find_format
 from rankagg.io.policies import to_profile
@@ -95,7 +95,7 @@ def _finish(found: RawBallots | DataLike, settings: Settings, origin: Mapping[st
     source.setdefault("description", origin["format"])
     source.setdefault("notes", [])
     if settings.kind not in (None, getattr(data, "kind", None)):
-        raise InputError(f"it holds no {settings.kind}: leave out --kind")
+        raise WrongKindError(f"it holds no {settings.kind}: leave out --kind")
     if settings.contest is not None and "contest" not in source:
         raise InputError("it names no contests: leave out --contest")
     if isinstance(data, RawBallots):

@@ -133,14 +133,13 @@ class Column:
         """The column with another text for each label."""
         return Column(labels, self.codes, self.name, self.named, self.number)
 
-    def take(self, rows: Ints | Bools) -> Self:
+    def take(self, rows: Ints | Bools | slice) -> Self:
         """Only these rows."""
         codes = self.codes[rows]
-        used = np.zeros(len(self.labels), dtype=bool)
-        used[codes] = True
+        used = np.bincount(codes, minlength=len(self.labels)) > 0
         if used.all():
             return replace(self, codes=codes)
-        codes = (np.cumsum(used, dtype=np.int32) - 1)[codes]
+        codes = (used.cumsum(dtype=np.int32) - 1).take(codes)
         return replace(self, labels=self._labels_in(used), codes=codes)
 
     def _labels_in(self, used: Bools) -> Sequence[str]:

@@ -43,6 +43,8 @@ class _VariedColumn(Column):
 
     @property
     def repeats(self) -> bool:
+        if self.labels.hash().n_unique() == len(self.codes):  # Far quicker than comparing texts.
+            return False
         return self.labels.n_unique() < len(self.codes)
 
     def compact(self) -> Column:
@@ -50,7 +52,7 @@ class _VariedColumn(Column):
 
     @cached_property
     def _compact(self) -> Column:
-        encoded = _encoded(self.labels)
+        encoded = _encoded(self.labels, self.labels.unique(maintain_order=True))
         return Column(encoded.labels, encoded.codes[self.codes], self.name, self.named, self.number)
 
     def _labels_in(self, used: Bools) -> Sequence[str]:
@@ -67,9 +69,10 @@ def check_cells(rows: int, columns: int, limit: int = MAX_CELLS) -> None:
 
 def parse(text: str, separator: str | None) -> tuple[list[Column], str]:
     """The columns, in which cell k comes from row k + 1, and the separator."""
-    text = text.rstrip("\r\n")
     if text.startswith("```"):  # Pasted from Markdown.
-        text = text.lstrip("`abcdefghijklmnopqrstuvwxyz").removesuffix("```").rstrip("\r\n")
+        text = text.lstrip("`abcdefghijklmnopqrstuvwxyz").rstrip("\r\n").removesuffix("```")
+    if text.endswith(("\n\n", "\n\r\n", "\r")):
+        text = text.rstrip("\r\n")
     if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.I):
         text, separator = text[hint.end() :], separator or hint[1]
     separator = "\t" if separator in ("tab", "\\t") else separator or find_separator(text)
@@ -137,17 +140,22 @@ def _by_polars(text: str, separator: str) -> list[Column] | None:
 def polars_columns(frame: Any) -> list[Column]:
     """The columns of a polars frame of text."""
     rows = np.arange(len(frame), dtype=np.int32)
+    early = [cells.head(2000).unique(maintain_order=True) for cells in frame]
     return [
         _VariedColumn(cast(Any, cells.str.strip_chars()), rows)
-        if cells.head(2000).n_unique() > 1500
-        else _encoded(cells)
-        for cells in frame
+        if len(labels) > 1500
+        else _encoded(cells, labels)
+        for cells, labels in zip(frame, early, strict=True)
     ]
 
 
-def _encoded(cells: Any) -> Column:
+def _encoded(cells: Any, labels: Any) -> Column:
+    """The cells as codes, given their first `labels`, which most often are all of them."""
     import polars as pl
 
-    labels = cells.unique(maintain_order=True)
-    codes = cells.cast(pl.Enum(labels)).to_physical().to_numpy().astype(np.int32)
-    return Column(labels.str.strip_chars().to_list(), codes)
+    codes = cells.cast(pl.Enum(labels), strict=False)
+    if codes.has_nulls():
+        later = cells.filter(codes.is_null()).unique(maintain_order=True)
+        return _encoded(cells, pl.concat([labels, later]))
+    positions = codes.to_physical().to_numpy().astype(np.int32)
+    return Column(labels.str.strip_chars().to_list(), positions)

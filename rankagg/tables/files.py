@@ -104,7 +104,8 @@ def suffix_of(path: PathLike) -> str:
 
 def read_bytes(path: PathLike) -> bytes:
     """A file's content, unpacked if its name ends in `.gz`. `-` is standard input."""
-    return b"".join(_chunks(path))
+    stored = Path(path).stat().st_size if _is_on_disk(path) else _FIRST_CHUNK
+    return b"".join(_chunks(path, min(stored + 1, _LOOK_AHEAD_AT)))
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
@@ -112,8 +113,8 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
     return InputFile(path, encoding).text
 
 
-def _chunks(path: PathLike) -> Iterator[bytes]:
-    size, wanted = 0, _FIRST_CHUNK
+def _chunks(path: PathLike, wanted: int = _FIRST_CHUNK) -> Iterator[bytes]:
+    size = 0
     try:
         with _opened(path) as file:
             while chunk := file.read(wanted):

@@ -72,9 +72,9 @@ def repeats_header(columns: Sequence[Column]) -> Bools:
     again = np.full(len(columns[0].codes), any(not is_number_like(c.name) for c in named[1:]))
     for column in named:
         if again.any():
-            name, cells = column.name.lower(), column.compact()
+            name, cells = column.name.lower(), column.take(again).compact()
             same = [label.lstrip("\ufeff").lower() == name for label in cells.labels]
-            again &= np.array(same)[cells.codes]
+            again[again] = np.array(same)[cells.codes]
     return again & (2 * again.sum() < len(again))
 
 

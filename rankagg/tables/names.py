@@ -48,6 +48,9 @@ def unify(
     >>> unify(["ann", "", "Ann", "bo", "BO "], np.array([1, 1, 2, 1, 1]), declared=["Bo", "bo"])
     (['Bo', 'bo', 'Ann'], array([ 2, -1,  2,  1,  0], dtype=int32))
     """
+    if not declared and all(map(str.isdecimal, spellings)) and "".join(spellings).isascii():
+        position = {number: k for k, number in enumerate(dict.fromkeys(spellings))}
+        return list(position), np.fromiter(map(position.get, spellings), np.int32, len(spellings))
     exact = {name: k for k, name in enumerate(declared)}
     position = {fold(name): k for name, k in reversed(exact.items())} | {"": -1}
     names, totals = list(declared), Counter[str]()

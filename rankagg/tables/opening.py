@@ -47,9 +47,9 @@ def read_table(file: InputFile, settings: TableSettings) -> Table:
     above = range(0 if survey else min(header - 1, 60))
     preamble = [column.cell(k) for k in above for column in grid[:200] if column.cell(k)]
     names = survey[1] if survey else [c.cell(header - 1) if header else "" for c in grid]
-    body = np.arange(header, len(grid[0].codes))
-    columns = _named([column.take(body) for column in grid], names, settings)
-    table = Table(path, columns, body + 1, header, {}, notes, separator, settings.decimal, preamble)
+    columns = _named([column.take(slice(header, None)) for column in grid], names, settings)
+    rows = np.arange(header, len(grid[0].codes)) + 1
+    table = Table(path, columns, rows, header, {}, notes, separator, settings.decimal, preamble)
     table = _without_filler(table)
     return without_non_votes(_without_formulas(table) if separator is None else table)
 

@@ -129,10 +129,12 @@ class Plan:
 
     def assign(self, use: Use, columns: Iterable[Column | None], why: str = NAMED) -> None:
         """Give some columns a use, in place of any that they had."""
+        before = self["value"] if "values" in vars(self) else None
         for column in filter(None, columns):
             self.uses.pop(column, None)
             self.uses[column] = use, why
-        self.__dict__.pop("values", None)
+        if before is not None and before != self["value"]:
+            del self.values
 
     def direct(self, columns: Sequence[Column], lower: bool, why: str) -> None:
         """Give some columns of values a direction."""

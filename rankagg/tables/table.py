@@ -118,7 +118,8 @@ class Table:
             "." if self.separator != ";" and column.floats is not None else self._decimal(column)
         )
         plain = column.floats if point == "." else None
-        values = (parse_numbers(column.labels, point) if plain is None else plain)[column.codes]
+        by_label = parse_numbers(column.labels, point) if plain is None else plain
+        values = by_label.take(column.codes)
         if np.isinf(values).any():
             k = int(np.isinf(values).argmax())
             problem = "is not a number. Correct it, or if it means no value, name it with --na"

@@ -89,7 +89,7 @@ def without_opinion(column: Column) -> Bools:
     if column.floats is not None:
         return np.zeros(len(column.codes), dtype=bool)
     said = [bool(NO_OPINION.fullmatch(normalized_name(label))) for label in column.labels]
-    return np.array(said)[column.codes]
+    return np.array(said).take(column.codes)
 
 
 def read_values(

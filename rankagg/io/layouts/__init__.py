@@ -1,14 +1,11 @@
 """Reading a table as its plan says: one reader for each layout."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from pkgutil import resolve_name
 
 from rankagg.data.pairwise import Pairwise
 from rankagg.io.ballots import RawBallots
-from rankagg.io.layouts.grids import read_columns, read_rows
-from rankagg.io.layouts.long import read_long
-from rankagg.io.layouts.matches import read_matches, read_matrix
-from rankagg.io.layouts.names import read_best_worst, read_choices, read_lists, read_orders
 from rankagg.tables.cells import Column
 from rankagg.tables.files import InputFile
 from rankagg.tables.guess import guess
@@ -20,18 +17,19 @@ from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import set_aside_notes
 from rankagg.tables.vocabulary import holds_emails
 
-_READERS: dict[str, Callable[[Plan], RawBallots | Pairwise]] = {
-    "choices": read_choices,
-    "orders": read_orders,
-    "lists": read_lists,
-    "best-worst": read_best_worst,
-    "columns": read_columns,
-    "rows": read_rows,
-    "long": read_long,
-    "criteria": read_long,
-    "matches": read_matches,
-    "matrix": read_matrix,
+_READERS = {
+    "choices": "names:read_choices",
+    "orders": "names:read_orders",
+    "lists": "names:read_lists",
+    "best-worst": "names:read_best_worst",
+    "columns": "grids:read_columns",
+    "rows": "grids:read_rows",
+    "long": "long:read_long",
+    "criteria": "long:read_long",
+    "matches": "matches:read_matches",
+    "matrix": "matches:read_matrix",
 }
+"""Each is imported on first use."""
 
 
 def read_layout(file: InputFile, settings: TableSettings) -> RawBallots | Pairwise:
@@ -57,7 +55,8 @@ def read_frame(frame: object, settings: TableSettings) -> RawBallots | Pairwise:
 
 def _follow(plan: Plan) -> RawBallots | Pairwise:
     """What the plan's reader finds, with the plan and notes on what was and was not read."""
-    found = _READERS[plan.layout](plan)
+    reader = resolve_name(f"{__name__}.{_READERS[plan.layout]}")
+    found: RawBallots | Pairwise = reader(plan)
     about = {"layout": "leaderboard" if plan.benchmark else plan.layout, "plan": plan.to_dict()}
     notes = [*plan.table.notes, *plan.notes]
     if isinstance(found, Pairwise):

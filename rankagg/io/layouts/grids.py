@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from rankagg.data.profile import Missing
 from rankagg.io.ballots import RawBallots
 from rankagg.io.layouts.marks import Marks, averaged, read_counts, read_marks, voter_names
-from rankagg.numeric.arrays import Bools, Floats, Ints
+from rankagg.io.settings import Settings
+from rankagg.numeric.arrays import Floats, Ints
 from rankagg.tables.cells import distinct_rows, words_of
 from rankagg.tables.names import quoted
 from rankagg.tables.plan import Plan
@@ -17,7 +19,8 @@ from rankagg.tables.wording import grid_parts
 
 def read_columns(plan: Plan) -> RawBallots:
     """A column for each item, and a row for each voter."""
-    table, (marks, counts) = plan.table, (_read(plan), read_counts(plan))
+    table, counts = plan.table, read_counts(plan)
+    marks, missing = _read(plan)
     firsts = owners = np.arange(len(table))
     if plan.averaged:
         firsts, owners = table.groups(plan["voter"])
@@ -35,6 +38,7 @@ def read_columns(plan: Plan) -> RawBallots:
     return replace(
         ballots,
         items=_headings(plan),
+        default_missing=missing,
         item=np.array(plan.values.origin)[ballots.item],
         counts=np.bincount(owners, counts),
         owners=owners,
@@ -45,7 +49,8 @@ def read_columns(plan: Plan) -> RawBallots:
 
 def read_rows(plan: Plan) -> RawBallots:
     """A row for each item, and a column for each voter or task."""
-    table, columns, marks = plan.table, plan["value"], _read(plan)
+    table, columns = plan.table, plan["value"]
+    marks, missing = _read(plan)
     items = table.joined(plan["item"])
     if "" in items:
         raise table.refuse("the item has no name", items.index(""), plan["item"][0])
@@ -56,6 +61,7 @@ def read_rows(plan: Plan) -> RawBallots:
     return replace(
         ballots,
         items=items,
+        default_missing=missing,
         ballot=np.array(plan.values.origin)[ballots.ballot],
         counts=np.array([plan.weights.get(column, 1.0) for column in columns]),
         rows=np.array([column.number for column in columns]),
@@ -64,26 +70,25 @@ def read_rows(plan: Plan) -> RawBallots:
     )
 
 
-def _read(plan: Plan) -> Marks:
-    """The marks. Beside "No opinion", which compares with nothing, a blank rank is still last."""
+def _read(plan: Plan) -> tuple[Marks, Missing | None]:
+    """The marks, and what an item without one means, if the cells tell.
+
+    Beside "No opinion", which compares with nothing, a blank rank is still last.
+    """
     marks = read_marks(plan)
-    silent = _without_opinion(plan)
-    if silent is None or len(marks.values) > len(silent):
-        return marks
+    silent = [without_opinion(column) for column in plan["value"] if plan.kind == "ranks"]
+    if not any(cells.any() for cells in silent):
+        return marks, None
+    if len(marks.values) > len(silent):
+        return marks, "ignore"
     plan.notes.append("'No opinion' counts neither for nor against an item.")
-    blank = np.isnan(marks.values) & ~silent
-    if not blank.any() or getattr(plan.settings, "overvotes", "tie") != "tie":
-        return marks
+    blank = np.isnan(marks.values) & ~np.stack(silent)
+    ties_are_faults = isinstance(plan.settings, Settings) and plan.settings.overvotes != "tie"
+    if ties_are_faults or not blank.any():
+        return marks, "ignore"
     plan.notes.append("Items left blank share the last place.")
     last = np.fmax.reduce(marks.values, axis=0 if plan.layout == "columns" else 1, keepdims=True)
-    return marks._replace(values=np.where(blank, last + 1, marks.values))
-
-
-def _without_opinion(plan: Plan) -> Bools | None:
-    """Which ranks are "No opinion", if any is."""
-    if plan.kind == "ranks" and any(without_opinion(column).any() for column in plan["value"]):
-        return np.stack([without_opinion(column) for column in plan["value"]])
-    return None
+    return marks._replace(values=np.where(blank, last + 1, marks.values)), "ignore"
 
 
 def _best_first(plan: Plan, marks: Marks, items_in: str) -> RawBallots:
@@ -106,7 +111,6 @@ def _best_first(plan: Plan, marks: Marks, items_in: str) -> RawBallots:
         kind=plan.kind or "ranks",
         higher_is_better=marks.higher_is_better,
         places=False,
-        default_missing=None if _without_opinion(plan) is None else "ignore",
         about={"description": description, "grades": list(plan.values.grades)},
     )
 
