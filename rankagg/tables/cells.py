@@ -196,12 +196,15 @@ def _combined(keys: Sequence[tuple[int, Ints]]) -> tuple[Ints, int]:
 
 
 def words_of(name: str) -> list[str]:
-    """The words and numbers in a name.
+    """The words and numbers in a name, in lower case and without accents.
 
     >>> words_of("Judge3_totalScore"), words_of("Voter's e-mail")
     (['judge', '3', 'total', 'score'], ['voter', 'email'])
     """
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    if not spaced.isascii():
+        spaced = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", spaced))
+        spaced = unicodedata.normalize("NFC", spaced)
     return re.findall(
         r"[^\W\d_]+|\d+", re.sub(r"(?<=\be)-(?=mail)|['\u2019]s\b", "", spaced.casefold())
     )

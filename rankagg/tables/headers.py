@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -87,8 +87,11 @@ def _is_middle(middle: Callable[[Floats], float], column: Column, k: int) -> boo
 
 
 def _after_preamble(rows: Sequence[Sequence[str]], counts: Sequence[int]) -> int:
-    """The row after any titles and "key, value" lines that an empty row sets off."""
+    """The row after any comments, or titles and "key, value" lines that an empty row sets off."""
     start = 0
+    comments = len(list(takewhile(lambda row: re.match("#( |$)", row[0]) or not any(row), rows)))
+    if sum(counts[k] > 0 for k in range(comments)) > 1 and any(counts[comments:]):
+        return comments
     for k, (row, below) in enumerate(pairwise(rows[:13])):
         if k and counts[k] and not counts[k - 1]:
             heads_numbers = any(map(is_number_like, below)) and not any(map(is_number_like, row))
@@ -107,7 +110,7 @@ def _names_all(rows: Sequence[Sequence[str]], usual: Sequence[bool]) -> bool:
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether numbers head all columns of numbers, other than a label and then years or such."""
-    numbers = [cell for cell in row if is_number_like(cell)]
+    numbers = [cell for cell in row if is_number_like(cell) and not cell.startswith("[")]
     for cell, *column in zip(row, *below[:10], strict=True):
         worded = fold(cell) not in NO_VALUE and not is_number_like(cell)
         if worded and any(map(is_number_like, column)):

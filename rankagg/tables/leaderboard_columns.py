@@ -8,11 +8,12 @@ from typing import Self
 import numpy as np
 
 from rankagg.tables.cells import Column
-from rankagg.tables.guess.orientation import item_column, label_column
+from rankagg.tables.guess.keys import item_column, label_column
 from rankagg.tables.names import apart, fold, quoted
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.vocabulary import SUMMARY, Role, having, role_of
+from rankagg.tables.vocabulary import Role, having, role_of
+from rankagg.tables.words import SUMMARY
 
 _PREFERENCE: dict[Role | None, int] = {"rating": 0, "summary": 0, None: 1, "cost": 2, "rank": 3}
 _ENDS = ("q", "low", "high", "lo", "hi", "lower", "upper", "ci")

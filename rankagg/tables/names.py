@@ -124,7 +124,16 @@ def split_cell(cell: str, separator: str) -> list[str]:
     if separator == "[":
         with suppress(ValueError, TypeError, RecursionError):
             names = list(map(str, json.loads(cell)))
-    return [name.strip() for name in names if name.strip()]
+    names = [name.strip() for name in names if name.strip()]
+    if cell.startswith("1") and (bare := _without_places(names)):
+        return bare
+    return names
+
+
+def _without_places(names: list[str]) -> list[str]:
+    """The names in a list that is numbered as "1: Ann", "2: Ben". Otherwise, none."""
+    found = [re.fullmatch(rf"{k}[:.)] (.+)", name) for k, name in enumerate(names, 1)]
+    return [match[1] for match in found if match] if len(names) > 1 and all(found) else []
 
 
 def apart(names: Iterable[str]) -> list[str]:

@@ -10,11 +10,12 @@ from typing import Literal, NamedTuple, TypeAlias
 from rankagg.errors import InputError
 from rankagg.numeric.arrays import Bools
 from rankagg.tables.cells import Column
-from rankagg.tables.names import join_list, quoted
+from rankagg.tables.names import join_list, quoted, split_list
 from rankagg.tables.settings import Kind, Layout, TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.values import Values, read_values
-from rankagg.tables.vocabulary import JUDGE, having, is_numbered_voter
+from rankagg.tables.values import Values, read_values, stray_words
+from rankagg.tables.vocabulary import having, is_numbered_voter
+from rankagg.tables.words import JUDGE
 
 Use: TypeAlias = Literal[
     "value", "item", "voter", "error", "count", "place", "seed", "criterion", "shown", "best",
@@ -79,6 +80,7 @@ class Plan:
         lower_rows: The rows in which less is better, where rows name their measure.
         direction_reasons: Why each column of values has its kind and direction.
         weights: What each column of values counts for, if not 1.
+        totals: The columns that sum up others.
         parts_of: The table's own total or average, for each column that is part of it.
         places: The place that each column of choices stands for.
         averaged: Rows with one voter and item are repeats, to be averaged.
@@ -87,6 +89,7 @@ class Plan:
         winner_first: The two sides of a match are its winner and its loser.
         cluster: The column that groups matches. It may have another use too.
         per_side: Each side may have a row of its own for one match.
+        ranked_by: The table's own ranking, if it gave the direction.
         separator: What parts the names in a cell, if they are a plain list.
     """
 
@@ -99,6 +102,7 @@ class Plan:
     lower_rows: Bools | None = None
     direction_reasons: dict[Column, str] = field(default_factory=dict)
     weights: dict[Column, float] = field(default_factory=dict)
+    totals: list[Column] = field(default_factory=list)
     parts_of: dict[Column, Column] = field(default_factory=dict)
     places: dict[Column, int] = field(default_factory=dict)
     averaged: bool = False
@@ -107,6 +111,7 @@ class Plan:
     winner_first: bool = False
     cluster: Column | None = None
     per_side: bool = False
+    ranked_by: Column | None = None
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -157,13 +162,22 @@ class Plan:
         columns = self["value"]
         if self.layout == "rows" and not self.benchmark:  # An error must not name a voter.
             columns = [c if is_numbered_voter(c) else replace(c, named=False) for c in columns]
-        return read_values(self.table, columns, self.settings, self.layout == "rows")
+        try:
+            return read_values(self.table, columns, self.settings, self.layout == "rows")
+        except InputError as error:
+            words = stray_words(self.table, columns)
+            if not 0 < len(words) <= 6:
+                raise
+            blanks = {"na": join_list([*split_list(self.settings.na), *words])}
+            way = Reading(f"{', '.join(map(quoted, words))} means no value", blanks)
+            raise AmbiguousError(str(error), [way]) from None
 
     def may_name_voters(self) -> bool:
         """Whether voters' names are kept. Tasks' are, judges' by default, and addresses never."""
         voters, asked = self["voter"], self.settings.name_voters
         if voters:
-            public = len(having("voter", voters, JUDGE) + having("task", voters)) == len(voters)
+            settings = having("task", voters) + having("occasion", voters)
+            public = len(having("voter", voters, JUDGE) + settings) == len(voters)
             names: Iterable[str] = ("".join(column.compact().labels) for column in voters)
         else:
             public = not self.private or all(map(is_numbered_voter, self["value"]))
@@ -185,7 +199,9 @@ class Plan:
 
     def directions(self, columns: Sequence[Column], higher: bool) -> dict[str, bool]:
         """A value of `higher_is_better` that gives some columns a direction."""
-        return {self.option([column]): higher for column in columns}
+        given = self.settings.higher_is_better
+        earlier = dict(given) if isinstance(given, Mapping) else {}
+        return earlier | {self.option([column]): higher for column in columns}
 
     def options(self) -> Options:
         """The options that read a table of this shape so, whatever its cells hold."""

@@ -19,14 +19,17 @@ _STAR_VOTE = ["voterID", "voteTime", "pollID"]
 def survey_header(grid: Sequence[Column]) -> tuple[int, list[str]] | None:
     """The header's last row and the columns' names, if Qualtrics or SurveyMonkey wrote it."""
     rows = ([column.cell(k) for column in grid] for k in range(min(SAMPLE, len(grid[0].codes))))
+    two_rows = None
     filled = ((number, row) for number, row in enumerate(rows, 1) if any(row))
     for (_, above), (number, row) in islice(pairwise(filled), 8):
         if any(cell.startswith('{"ImportId"') for cell in row):
             return number, list(map(_from_qualtrics, above, row))
+        if above[0] in ("V1", "StartDate") and row[0] in ("ResponseID", "Start Date"):
+            two_rows = number, list(map(_from_legacy_qualtrics, row, above))
         gaps = (name for name, cell in zip(above, row, strict=True) if name and not cell)
         if ["respondent", "id"] in map(words_of, gaps) and row.count("") > 1 and "" in above:
             return number, _from_surveymonkey(above, row)
-    return None
+    return two_rows
 
 
 def without_non_votes(table: Table) -> Table:
@@ -67,6 +70,13 @@ def _from_qualtrics(text: str, import_id: str) -> str:
         return f"{question} [{item[0]}]"
     row_of = re.search(r'"(QID\d+)_\d+"', import_id)  # Its label may leave the question out.
     return f"{row_of[1]} [{question}]" if row_of else question
+
+
+def _from_legacy_qualtrics(text: str, tag: str) -> str:
+    """Without import ids, a tag such as Q3_1 marks the row of a question, after its last hyphen."""
+    if re.fullmatch(r"Q\d+_\d+", tag) and " - " not in text:
+        text = " - ".join(text.rsplit("-", 1))
+    return _from_qualtrics(text, '"' + tag.replace("Q", "QID", 1) + '"')
 
 
 def _from_surveymonkey(questions: Sequence[str], items: Sequence[str]) -> list[str]:

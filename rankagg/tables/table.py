@@ -59,6 +59,12 @@ class Table:
         """The first two rows that hold the same texts in some columns."""
         return first_repeat([column.kinds for column in columns])
 
+    def determine(self, keys: Sequence[Column], column: Column) -> bool:
+        """Whether rows that agree in some `keys` all agree in a column too."""
+        firsts, group = self.groups(keys)
+        codes = column.kinds[1]
+        return bool((codes == codes[firsts][group]).all())
+
     def listing(self, columns: Sequence[Column], most: int = 12, by_number: bool = False) -> str:
         """Columns' names or numbers, for a message."""
         shown = [f"column {c.number}" if by_number else quoted(c.name) for c in columns[:most]]

@@ -9,7 +9,8 @@ import numpy as np
 
 from rankagg.errors import InputError
 from rankagg.numeric.arrays import Bools, Floats
-from rankagg.tables.cells import NO_VALUE, Column, is_number_like, parse_numbers
+from rankagg.tables.cells import NO_VALUE, Column, is_number_like, parse_numbers, words_of
+from rankagg.tables.grades import known_scale, strength
 from rankagg.tables.names import fold, normalized_name, quoted, split_list
 from rankagg.tables.settings import Kind, TableSettings
 from rankagg.tables.table import Table
@@ -18,18 +19,13 @@ from rankagg.tables.wording import ordinal
 
 NO_OPINION = re.compile(
     "noopinion|abstain(ed)?|(i)?(dont|donot)know|notsure|unsure|cantsay|conflict|recused"
+    "|notapplicable|(didnot|didnt)(attend|use|see|try)"
     "|(havent|havenot|not|didnt|never)(seen?|tried|try|read|used?)(it)?"
 )
 """Cells with which a voter compares an item with nothing, as `normalized_name` spells them."""
 NO_VOTE = re.compile(
     f"undervote|skipped|blank|unranked|notranked|nopreference|{NO_OPINION.pattern}"
 )
-SCALES = (
-    ("Poor", "Fair", "Good", "Very good", "Excellent"),
-    ("Reject", "Poor", "Acceptable", "Good", "Very good", "Excellent"),
-    ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"),
-)
-"""The grades that are known without being given."""
 TICKS = dict.fromkeys(["x", "yes", "y", "true", "approve", *"\u2713\u2714\u2705\u2611"], "1")
 TICKS |= dict.fromkeys(["no", "n", "false", "disapprove", "", *"\u2717\u2718\u274c\u2610"], "0")
 
@@ -39,12 +35,15 @@ _LABELLED = re.compile(
 _DRESSED = re.compile(
     r"(?:T-?|=)(\d+)|(\d+)[=T]"  # A shared place.
     r"|\*\*(.+)\*\*"  # Bold, from Markdown.
-    r"|(-?[\d.,]+%?) ?(?:\(?(?:\u00b1|\+/?-) ?[\d.,]+%?\)?|\(\d*\.\d+\))"  # With its spread.
+    r"|(-?[\d.,]+%?) ?(?:\(?(?:\u00b1|\+/?-) ?[\d.,]+%?\)?|\([\d.]+\))"  # With its spread.
     r"|([\d.,]+) ?(?:/|out of) ?(?:5|10|20|100)"
 )
 _ENDS = {"best": 1, "most": 1, "1": 1, "": 0, "0": 0, "worst": -1, "least": -1, "-1": -1}
 _TWO_SCORES = re.compile(r"(\d+\.?\d*)/(\d+\.\d+)|(\d+\.\d+)/(\d+)")
 _CLOCK = re.compile(r"\d{1,4}(:[0-5]\d){1,2}(\.\d+)?")
+_WHEN = frozenset(words_of("start end completion submitted at hora heure uhrzeit"))
+_UNPLACED = re.compile(r"DN[FSCQ]|DS?Q|RET|NC|WD|CUT|NR", re.IGNORECASE)
+"""What stands for the place of one who did not finish."""
 _STARS = re.compile("([\u2605\u2b50]\ufe0f?)+\u2606*")
 
 
@@ -76,12 +75,34 @@ def holds_ticks(column: Column) -> bool:
     return all(fold(label).removesuffix("\ufe0f") in TICKS for label in column.sample)
 
 
+def holds_times(column: Column) -> bool:
+    """Whether a column holds durations such as 1:02.5. Under a bare name, 9:30 is a time of day."""
+    first = next((label for label in islice(column.sample, 5) if _CLOCK.fullmatch(label)), None)
+    if first is None or _WHEN.intersection(column.words):
+        return False
+    if role_of(column.name) == "cost":
+        return True
+    bare = role_of(column.name) in (None, "summary", "seed")
+    return bare and ("." in first or first.count(":") == 2)
+
+
 def says_best_and_worst(column: Column) -> bool:
     """Whether a column marks the best and the worst of each set, in words or as 1 and -1."""
     if len(column.labels) > len(_ENDS) or {"rank", "rating"}.intersection(column.words):
         return False
     ends = {_ENDS.get(fold(label)) for label in column.labels}
     return {1, -1} <= ends and None not in ends and (not column.numeric or "choice" in column.words)
+
+
+def stray_words(table: Table, columns: Sequence[Column]) -> list[str]:
+    """The words that stand among some columns' numbers, as DNF may."""
+    found: dict[str, None] = {}
+    for column in columns:
+        if column.floats is None and np.isfinite(rough_numbers(table, column)).any():
+            bare = (_bare(label, column) for label in column.labels[:1000])
+            words = (x for x in bare if fold(x) not in NO_VALUE and not re.search(r"[\d@]", x))
+            found |= dict.fromkeys(words)
+    return list(found)
 
 
 def without_opinion(column: Column) -> Bools:
@@ -106,10 +127,8 @@ def read_values(
     worded = [label for column in columns if column.floats is None for label in column.sample]
     legend = " ".join(x if _LABELLED.fullmatch(x) else "stars" for x in filter(_has_words, worded))
     columns = list(map(_bare_column, columns))
-    words = {fold(x) for column in columns if not column.numeric for x in column.sample}
-    grades = split_list(settings.grades) or next(
-        (scale for scale in SCALES if words and words.issubset(map(fold, scale))), ()
-    )
+    words = {x for column in columns if not column.numeric for x in column.sample}
+    grades = split_list(settings.grades) or known_scale(words)
     if grades or any(_places(x) for c in columns if not c.numeric for x in c.sample):
         return _from_words(table, columns, grades)
     if words and not any(column.numeric for column in columns):
@@ -131,11 +150,15 @@ def rough_numbers(table: Table, column: Column) -> Floats:
 
 
 def _holds_words_for_votes(column: Column, settings: TableSettings) -> bool:
-    scales = [split_list(settings.grades)] if settings.grades else SCALES
-    grades = {fold(grade) for scale in scales for grade in scale}
+    grades = set(map(fold, split_list(settings.grades)))
+
+    def is_grade(label: str) -> bool:
+        return fold(label) in grades if grades else strength(label) is not None
+
     labels = list(filter(None, (_bare(label, column) for label in islice(column.sample, 24))))
-    known = [x for x in labels if fold(x) in grades or is_number_like(x) or _places(x)]
-    return 2 * len(known) >= max(1, len(labels))
+    known = [x for x in labels if is_grade(x) or is_number_like(x) or _places(x)]
+    only_ticks = not grades and all(fold(label) in TICKS for label in known)
+    return not only_ticks and 2 * len(known) >= len(labels)
 
 
 def _from_words(table: Table, columns: Sequence[Column], grades: Sequence[str]) -> Values:
@@ -202,7 +225,9 @@ def _bare(label: str, column: Column) -> str:
         return f"{sum(float(score) for score in found.groups() if score) / 2:.12g}"
     if _STARS.fullmatch(label):
         return str(len(label.replace("\ufe0f", "").rstrip("\u2606")))
-    if _CLOCK.fullmatch(label) and role_of(column.name) == "cost":
+    if _UNPLACED.fullmatch(label) and role_of(column.name) == "rank":
+        return ""
+    if _CLOCK.fullmatch(label) and holds_times(column):
         parts = enumerate(reversed(label.split(":")))
         return f"{sum(float(part) * 60**k for k, part in parts):.12g}"
     return "" if NO_VOTE.fullmatch(normalized_name(label)) else label

@@ -4,18 +4,20 @@ import re
 
 from rankagg.tables.cells import Column, words_of
 from rankagg.tables.settings import Kind
-from rankagg.tables.vocabulary import RANK, RATING
+from rankagg.tables.words import RANK, RATING
 
 _ORDINALS = words_of("first second third fourth fifth sixth seventh eighth ninth tenth")
-_SUFFIXES = frozenset(words_of("st nd rd th er re e \u00e8re \u00e8me eme ste de"))
-_CHOICE = RANK.union(words_of("pick favourite favorite choix wahl keuze scelta opci\u00f3n"))
+_SUFFIXES = frozenset(words_of("st nd rd th er re e ere eme ste de"))
+_CHOICE = RANK.union(
+    words_of("pick favourite favorite wish choix voeu voeux wahl wunsch keuze scelta opcion opcao")
+)
 _FIRST = re.compile(r"\btop (?=choice|pick|preference)|^(?=favou?rite$)", re.IGNORECASE)
 _MAY_BE_PLACE = re.compile(
     "|".join([*_ORDINALS, *_CHOICE, r"\d\W*(st|nd|rd|th|[\u00aa\u00b0\u00ba])", r"[^\0-\x7f]"]),
     re.I,
 )
-_GOOD = r"(?:best|highest|favou?rite|most|top|excellent|first choice)\b"
-_BAD = r"(?:worst|lowest|least|poor)\b"
+_GOOD = r"(?:best|highest|favou?rite|most|top|excellent|extremely|strongly agree|first choice)\b"
+_BAD = r"(?:worst|lowest|least|poor|terrible|not|strongly disagree)\b"
 _RUNS = re.compile(rf"\b(?:({_GOOD})(?: [a-z]+)? to (?:the )?{_BAD}|{_BAD}(?: [a-z]+)? to {_GOOD})")
 _END = re.compile(
     r"\b(\d{1,9}(?= ?[-\u2013=(:]| (?:is|being|for|means|as) )|[01]\b)"  # Not "your 3 best".
@@ -25,8 +27,9 @@ _TO_RANK = frozenset(["rank", "ranks", "ranking", "ranked"])
 
 
 def grid_parts(column: Column) -> tuple[str, str] | None:
-    """The question and the row of a form's grid, from a name such as "Question [Ann]"."""
+    """The question and the row of a form's grid, as in "Question [Ann]" or "Question->Ann"."""
     found = re.fullmatch(r"([^\[\uff3b]*)[\[\uff3b](.+)[\]\uff3d]", column.name)
+    found = found or re.fullmatch(r"(.{4,}?)(?:->| >> )(.+)", column.name[:2000])
     return (found[1].strip(), found[2].strip()) if found else None
 
 
@@ -80,8 +83,8 @@ def kind_named(name: str) -> Kind | None:
 
 def place_of(column: Column) -> tuple[int, str] | None:
     """The place that a column's name gives, and the name's other words."""
-    if column.name.isdecimal() and len(column.name) < 4:
-        return int(column.name), ""
     question, name = grid_parts(column) or ("", column.name)
+    if numbered := re.fullmatch(r"(?:# ?)?([0-9]{1,3})", name):
+        return int(numbered[1]), question
     place = ordinal(name)
     return place and (place[0], question + place[1])

@@ -282,13 +282,13 @@ DOUBTS = {
     "Rank,Team,Won,Conceded,Pts|1,a,5,1,15|2,b,3,3,9|3,c,1,5,3": ["abc"] * 3,
     "Model,News,Calls|b,3.1,16.2|a,2.1,14.2|c,5.1,19.2": ["abc", "cba"],
     "solver,small,large|b,31.5,620|a,21,420|c,51,920": ["abc", "cba"],
-    "Modelo,Zork,Blub|b,0.31,0.52|a,0.21,0.42|c,0.51,0.92": ["BlubZork", "cba", "abc"],
+    "Malli,Zork,Blub|b,0.31,0.52|a,0.21,0.42|c,0.51,0.92": ["BlubZork", "cba", "abc"],
     "Team,Score,Notes|a,0.28,x|a,0.15,x|b,0.39,x|b,0.26,y": ["ba", "ab"],
-    "Juez,Plato,Sabor,Olor|J,1,9,8|J,2,5,6|K,1,8,7|K,2,4,5": ["12", "JK", None],
+    "Tuomari,Ruoka,Maku,Tuoksu|J,1,9,8|J,2,5,6|K,1,8,7|K,2,4,5": ["12", "JK", None],
     "Judge,Which pie?,Look,Taste|J,a,9,8|J,b,5,6|J,c,2,3|K,a,9,7|K,b,4,5|K,c,2,2|K,c,2,1": [None]
     * 2,
     "a,b,c,d|3,1,2|3|3,1": ["312", None, None],
-    "Model,Makespan,Zork,Blub|b,20.5,14,80|a,10.5,11,95|c,60.5,63,37": [None, None, "abc", "abc"],
+    "Model,Makespan,Zork,Blub|b,20.5,14,80|a,10.5,11,95|c,60.5,63,37": ["abc", None, "abc"],
     "method,dataset,zork|a,x,.12|b,x,.19|a,y,.2|b,y,.31": ["ab", "ba"],
     "Hora,Primera,Segunda,Tercera|9:00,a,b,c|9:01,a,c,b|9:02,b,a,c": ["abc"],
     "id,page,Q[1],Q[2],Q[3]|1,1,a,b,c|2,1,a,c,b|3,1,b,a,c": ["abc", None],
@@ -298,13 +298,13 @@ DOUBTS = {
     "depth,Accuracy,Val loss|2,0.7,0.9|4,0.8,0.6": ["42", None],
     "model,RTFx,News,Calls|b,900,4.5,6|a,50,2,3": ["ab", "ba"],
     "solver,task,objective|a,x,10.5|b,x,12|a,y,5|b,y,7": ["ab", "ba"],
-    "Athlete,Zork,Time|a,1.2,10|b,2,11": ["ab", "ba"],
+    "Entry,Zork,Time|a,7.2,10|b,9,11": ["ab", "ba"],
     "Judge,Pie,Look,Taste|J,a,9,8|J,b,5,6|K,a,9,7|K,b,4,5": ["ab", "LookTaste"],
-    "Juez,Plato,Sabor,Olor|J,a,9,8|J,b,5,6|K,a,8,7|K,b,4,5": ["ab", "JK", None],
+    "Tuomari,Ruoka,Maku,Tuoksu|J,a,9,8|J,b,5,6|K,a,8,7|K,b,4,5": ["ab", "JK", None],
     "Judge,Entry,Design,Cost|J,a,6,1|J,b,5,9|K,a,6,2|K,b,4,8": ["ba", "ab"],
-    "model,lang,f1,auc|a,en,.9,.8|a,fr,.7,.6|b,en,.5,.4|b,fr,.3,.2": [
-        "a / ena / frb / enb / fr",
-        "ab",
+    "model,zork,f1,auc|a,en,.9,.8|a,fr,.7,.6|b,de,.5,.4|b,it,.3,.2": [
+        "a / ena / frb / deb / it",
+        None,
         "ab",
         "f1auc",
     ],
@@ -369,9 +369,8 @@ def test_a_question_on_direction_takes_in_the_columns_that_go_with_the_doubtful_
 
 
 def test_repeats_are_told_apart_by_their_setting_and_not_by_a_result(read):
-    text = table("word,strategy,hits,f1,auc|x,a,1,.9,.8|x,b,1,.5,.4|y,a,0,.8,.7|y,b,0,.4,.3")
-    with pytest.raises(AmbiguousError, match="each 'word' counts as a voter"):
-        read(text)
+    text = table("word,strategy,f1,auc,hits|p,a,.9,.8,1|p,b,.5,.4,1|q,a,.8,.7,0|q,b,.4,.3,0")
+    assert read(text).voters == ("p / f1", "p / auc", "q / f1", "q / auc")
 
 
 def test_a_question_survives_pickling(read):

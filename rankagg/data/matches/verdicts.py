@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 
+from rankagg.tables.cells import words_of
 from rankagg.tables.names import normalized_name
 
 UNPLAYED = re.compile(r"|[-*?]+|n/?a|nan|null|none|tb[adc]|vs?|p-?p|postponed|cancell?ed|abandoned")
 DRAWN = re.compile(
-    r"d|x|t|=|draw|drawn|drew|tie|tied|tie ?\(.*\)|both[ _]?(bad|good)?|neither|equal"
+    r"d|x|t|=|draw|drawn|drew|tie|tied|tie ?\(.*\)|both[ _]?(bad|good)?|neither|equal|same"
+    r"|no (preference|difference)"
 )
 YES, NO = ("1", "true", "yes", "y", "x", "draw", "tie"), ("", "0", "false", "no", "n")
 
@@ -30,6 +32,11 @@ def scoreline(text: str) -> tuple[float, ...]:
     found = _SCORELINE.fullmatch(text)
     halves = found.groups() if found else ()
     return tuple(0.5 if half == "1/2" else float(half.replace(",", ".")) for half in halves)
+
+
+def _own_words(sides: Sequence[str]) -> tuple[set[str], set[str]]:
+    first, second = (set(words_of(side)) for side in sides)
+    return first - second, second - first
 
 
 def side_words(sides: Sequence[str], column: str, used: Collection[str]) -> dict[str, int]:
@@ -57,6 +64,10 @@ def side_words(sides: Sequence[str], column: str, used: Collection[str]) -> dict
             words |= {word + ending: lead for ending in ("", "win", "wins") if not word.isdecimal()}
     figures = {text for text in used if re.fullmatch(r"-?[\d.,/]+", text)}
     conventions = [{"1": 1, "2": -1}, {"1": 1, "0": 0, "-1": -1}] if figures & {"2", "-1"} else []
+    about = [own & set(words_of(column)) for own in _own_words(sides)]
+    if bool(about[0]) != bool(about[1]):  # As in "is_A_selected".
+        lead = 1 if about[0] else -1
+        return words | dict.fromkeys(["1", "true", "yes"], lead) | dict.fromkeys(NO[1:], -lead)
     if normalized_name(column) in ("result", "outcome", "score") or figures <= {"1"}:
         conventions.append({"1": 1, "0": -1} | dict.fromkeys(["0.5", "0,5", ".5", "1/2"], 0))
     return words | next((known for known in conventions if figures <= known.keys()), {})

@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from rankagg.data.matches.tables import table_matches
+from rankagg.data.matches.verdicts import UNPLAYED, scoreline, spelled
 from rankagg.data.pairwise import Pairwise
 from rankagg.tables.cells import Column
+from rankagg.tables.guess.matrix import off_diagonal
 from rankagg.tables.names import naming
 from rankagg.tables.plan import Plan
 from rankagg.tables.table import set_aside_notes
@@ -34,14 +36,28 @@ def read_matches(plan: Plan) -> Pairwise:
 
 def read_matrix(plan: Plan) -> Pairwise:
     """The tally in a cross table. The diagonal does not count, and an empty cell is 0."""
-    columns = plan["wins"]
-    wins = [plan.table.numbers(_off_diagonal(column, k)) for k, column in enumerate(columns)]
-    tally = Pairwise(np.nan_to_num(np.column_stack(wins)), [column.name for column in columns])
-    tally.source = {"description": "a matrix of each row's wins over each column", "notes": []}
+    table, columns = plan.table, plan["wins"] or plan["score"]
+    numbered = all(column.name.isdecimal() for column in columns)
+    items = table.joined(plan["item"]) if numbered else [column.name for column in columns]
+    if plan["score"]:
+        tally, description = _scorelines(plan, items), "a cross table of scores, the row's first"
+    else:
+        cells = (Column.of(off_diagonal(column, k)) for k, column in enumerate(columns))
+        named = (replace(x, name=c.name, named=True) for x, c in zip(cells, columns, strict=True))
+        wins = np.column_stack([table.numbers(column) for column in named])
+        tally = Pairwise(np.nan_to_num(wins), items)
+        description = "a matrix of each row's wins over each column"
+    tally.source = {"description": description, "notes": []}
     return tally
 
 
-def _off_diagonal(column: Column, k: int) -> Column:
-    cells = [cell.replace("\u00bd", ".5") for cell in column.cells]
-    cells[k] = ""
-    return replace(Column.of(cells), name=column.name, named=True)
+def _scorelines(plan: Plan, items: list[str]) -> Pairwise:
+    """The matches in a cross table whose cells hold scores, the row's first."""
+    matches = []
+    for k, column in enumerate(plan["score"]):
+        for row, cell in enumerate(map(spelled, off_diagonal(column, k))):
+            if scores := scoreline(cell):
+                matches.append((items[row], items[k], *scores))
+            elif not UNPLAYED.fullmatch(cell):
+                raise plan.table.refuse("expected a score such as 2-1", row, column)
+    return Pairwise.from_matches(matches, items=items)

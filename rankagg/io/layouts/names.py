@@ -19,7 +19,7 @@ from rankagg.tables.table import Table
 from rankagg.tables.values import NO_VOTE, read_values
 
 _EMPTY = -2
-_NO_CHOICE = re.compile(rf"{NO_VOTE.pattern}|--?|#?n/a|no\w{{0,7}}(choice|preference)")
+_NO_CHOICE = re.compile(rf"{NO_VOTE.pattern}|--?|#?n/a|no\w{{0,7}}(choice|pref(erence)?s?)")
 _NULLS = ("NA", "NaN", "nan", "NULL", "null")  # In other letter case, these are names.
 
 

@@ -1,15 +1,16 @@
 """From a table to a plan for reading it. What the table does not say is asked, not assumed."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
 
 import numpy as np
 
-from rankagg.tables.cells import Column
 from rankagg.tables.guess.choices import best_worst_plan, choices_plan, lists_plan
 from rankagg.tables.guess.columns import columns_plan
 from rankagg.tables.guess.companions import check_no_ballot_count
-from rankagg.tables.guess.matches import match_plan
+from rankagg.tables.guess.keys import text_columns, vote_columns
+from rankagg.tables.guess.matches import check_no_matches, match_plan
+from rankagg.tables.guess.matrix import matrix_plan
 from rankagg.tables.guess.orders import orders_plan
 from rankagg.tables.guess.orientation import row_keys
 from rankagg.tables.guess.rows import rows_plan
@@ -17,7 +18,9 @@ from rankagg.tables.names import fold, quoted
 from rankagg.tables.plan import Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.vocabulary import METRIC, having, role_of
+from rankagg.tables.values import holds_ticks
+from rankagg.tables.vocabulary import having, role_of
+from rankagg.tables.words import METRIC
 
 _NEEDS = {
     "weights": ("rows", "long", "criteria"),
@@ -33,7 +36,7 @@ _NEEDS = {
 def guess(table: Table, settings: TableSettings) -> Plan:
     """How to read a table. Raises AmbiguousError if it could mean several things."""
     table = _wanted_rows(table, settings)
-    plan = match_plan(table, settings) or _matrix_plan(table, settings)
+    plan = match_plan(table, settings) or matrix_plan(table, settings)
     if not plan:
         _check_width(table, settings)
         _check_no_machine_export(table)
@@ -66,9 +69,26 @@ def _names_plan(table: Table, settings: TableSettings) -> Plan | None:
 
 
 def _numbers_plan(table: Table, settings: TableSettings) -> Plan:
+    open_ended = not (settings.layout or settings.columns or settings.item_column)
+    if open_ended:
+        check_no_matches(table)
+        _check_no_grades(table, settings)
     if keys := row_keys(table, settings):
         return rows_plan(table, settings, keys)
     return columns_plan(table, settings)
+
+
+def _check_no_grades(table: Table, settings: TableSettings) -> None:
+    """Many columns that share a few words hold grades, whatever numbers stand beside them."""
+    few = [c for c in text_columns(table, settings) if len(c.sample) <= 8 and not holds_ticks(c)]
+    uses = Counter(label for column in few for label in column.sample)
+    graded = [column for column in few if all(uses[label] > 1 for label in column.sample)]
+    words = [label for label, count in uses.most_common() if count > 1]
+    if 1 < len(words) <= 8 and len(graded) > max(2, len(vote_columns(table, settings))):
+        raise table.refuse(
+            f"{table.listing(graded, 2)} hold the words {', '.join(map(quoted, words))}. "
+            "If these are ratings, list them worst first with --grades"
+        )
 
 
 def _wanted_rows(table: Table, settings: TableSettings) -> Table:
@@ -84,37 +104,6 @@ def _wanted_rows(table: Table, settings: TableSettings) -> Table:
         if scores.any():
             table = table.take(scores[column.codes], "a measure that is no score")
     return table
-
-
-def _matrix_plan(table: Table, settings: TableSettings) -> Plan | None:
-    """A cross table, in which each cell holds the wins of its row over its column."""
-    if settings.layout != "matrix" and (settings.layout or settings.columns):
-        return None
-    crossed = _crossed_columns(table)
-    if settings.layout:
-        if not crossed:
-            raise table.refuse("a matrix needs its items' names in the header and the first column")
-        plan = Plan(table, settings, "matrix")
-        plan.assign("wins", crossed, "a row has its name")
-        return plan
-    if any(column.numeric for column in crossed):
-        readings: dict[str, Options] = {
-            "a cell holds its row's wins over its column": {"layout": "matrix"},
-            "each row ranks or rates the columns": {"layout": "columns"},
-        }
-        raise ask(table, "its rows and columns have the same names", readings)
-    return None
-
-
-def _crossed_columns(table: Table) -> Sequence[Column]:
-    """The column named after each row, if the rows and the columns name the same items."""
-    if 1 < len(table) < len(table.columns):
-        by_name = {fold(column.name): column for column in table.columns if column.named}
-        for labels in table.columns[:2]:  # A column of places may come first.
-            names = dict.fromkeys(map(fold, table.joined([labels])))
-            if len(names) == len(table) and names.keys() <= by_name.keys() - {fold(labels.name)}:
-                return [by_name[name] for name in names]
-    return []
 
 
 def _check_width(table: Table, settings: TableSettings) -> None:

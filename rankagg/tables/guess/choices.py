@@ -7,13 +7,22 @@ from itertools import product
 
 from rankagg.tables.cells import Column
 from rankagg.tables.guess.companions import assign_count
+from rankagg.tables.guess.matches import SCORELINE
 from rankagg.tables.names import fold
 from rankagg.tables.plan import ASKED, AmbiguousError, Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
 from rankagg.tables.values import holds_ticks, holds_votes
-from rankagg.tables.vocabulary import having, holds_emails, is_detail, is_numbered_voter
-from rankagg.tables.wording import place_of
+from rankagg.tables.vocabulary import (
+    KEYS,
+    having,
+    holds_emails,
+    is_detail,
+    is_numbered_voter,
+    role_of,
+)
+from rankagg.tables.wording import grid_parts, ordinal, place_of
+from rankagg.tables.words import ITEM
 
 _ENDS = {
     "best": re.compile(r"(item |option )?(best|most)( [^\W\d]+){0,2}"),
@@ -24,6 +33,8 @@ _ENDS = {
 def starts_with_ballot(table: Table) -> bool:
     """Whether the row taken as the header names items, as the rows below it do."""
     if any(column.numeric for column in table.columns) or having("voter", table.columns[:1]):
+        return False
+    if any(SCORELINE.fullmatch(label) for label in table.columns[-1].sample):
         return False
     names = [fold(column.name) for column in table.columns if column.named]
     below = _names_in(table.columns) | set(map(fold, table.preamble))
@@ -69,7 +80,8 @@ def best_worst_plan(table: Table, settings: TableSettings) -> Plan | None:
     figures = any(holds_votes(column, settings) or holds_ticks(column) for column in ends)
     if figures and settings.layout != "best-worst":
         places = {str(k) for k in range(1, len(shown) + 1)}
-        if len(shown) < 2 or not _names_in(ends) <= places | _names_in(shown):
+        numbered = not shown and all(ITEM.intersection(column.words) for column in ends)
+        if not numbered and (len(shown) < 2 or not _names_in(ends) <= places | _names_in(shown)):
             return None
     plan = Plan(table, settings, "best-worst", separator=separator)
     plan.assign("shown", shown, "it names an item of the set")
@@ -157,7 +169,7 @@ def _choice_columns(table: Table, settings: TableSettings) -> list[Column]:
         return columns if settings.columns else numbered
     if any(column.sample and holds_ticks(column) for column in numbered):
         return numbered if len(_names_in(numbered)) > 1 else []  # Items may be called X and Y.
-    placed = [column for column in numbered if not column.name.isdecimal()]
+    placed = [c for c in numbered if ordinal((grid_parts(c) or ("", c.name))[1])]
     if len(placed) > 1 and not settings.kind and not having("item", table.columns):
         if any(column.words[0] == "choice" or "judge" in column.words for column in placed):
             readings: dict[str, Options] = {
@@ -168,19 +180,24 @@ def _choice_columns(table: Table, settings: TableSettings) -> list[Column]:
             raise ask(table, problem, readings)
         return placed
     if table.header_row and not settings.layout:
-        _check_no_choices(table, columns, settings)
-        return []
+        return _unlabelled_choices(table, columns, settings)
     worded = [column for column in columns if not holds_votes(column, settings)]
     return _sharing_names(worded) if worded or not settings.layout else columns
 
 
-def _check_no_choices(table: Table, columns: list[Column], settings: TableSettings) -> None:
-    """Columns that share names, and repeat none in a row, may be choices under any header."""
+def _unlabelled_choices(
+    table: Table, columns: list[Column], settings: TableSettings
+) -> list[Column]:
+    """Columns that share names, and repeat none in a row, are choices if they are numbered."""
     worded = [c for c in columns[:200] if c.sample and not holds_votes(c, settings)]
     uses = Counter(name for column in worded for name in _names_in([column]))
     sharing = [c for c in worded if 2 * sum(uses[x] > 1 for x in _names_in([c])) > len(c.sample)]
+    counted = _counted_from_one(worded)
+    reused = any(uses[name] > 1 for name in _names_in(counted))
+    if len(counted) > 2 and reused and not _repeats_in_a_row(table, counted):
+        return counted
     if len(sharing) < 3 or _repeats_in_a_row(table, sharing):
-        return
+        return []
     readings: dict[str, Options] = {
         "they are choices, best first": {"layout": "choices", "columns": table.option(sharing)}
     }
@@ -189,6 +206,17 @@ def _check_no_choices(table: Table, columns: list[Column], settings: TableSettin
             "columns": table.option(numbers)
         }
     raise ask(table, f"it does not say what the names in {table.listing(sharing, 3)} are", readings)
+
+
+def _counted_from_one(columns: Sequence[Column]) -> list[Column]:
+    """The columns whose names differ only in 1, 2, 3, unless they are called items or voters."""
+    by_stem: dict[str, list[Column]] = {}
+    for column in columns:
+        by_stem.setdefault(re.sub(r"\d+", "#", column.name), []).append(column)
+    stem, found = max(by_stem.items(), key=lambda pair: len(pair[1]), default=("", []))
+    counting = [stem.replace("#", str(k)) for k in range(1, len(found) + 1)]
+    named = role_of(stem.replace("#", "").strip() or "#") in KEYS
+    return found if counting == [column.name for column in found] and not named else []
 
 
 def _repeats_in_a_row(table: Table, columns: Sequence[Column]) -> bool:

@@ -1,16 +1,26 @@
 """The plan for a table with a column for each item, and a row for each voter."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from rankagg.numeric.arrays import Floats
 from rankagg.tables.cells import Column, words_of
+from rankagg.tables.grades import strength
 from rankagg.tables.guess.companions import assign_count, assign_errors
 from rankagg.tables.guess.directions import direct_rows
+from rankagg.tables.guess.keys import is_timestamp
+from rankagg.tables.guess.samples import (
+    MOST_COLUMNS,
+    are_marks,
+    are_whole,
+    on_one_scale,
+    sample,
+    samples,
+)
 from rankagg.tables.guess.scales import (
     SAMPLE,
-    are_marks,
     look_like_ranks,
     settle_kind,
     strict_share,
@@ -21,8 +31,6 @@ from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
 from rankagg.tables.values import holds_ticks, holds_votes, read_values
 from rankagg.tables.vocabulary import (
-    RANK,
-    RATING,
     having,
     is_detail,
     is_measure,
@@ -31,6 +39,7 @@ from rankagg.tables.vocabulary import (
     task_columns,
 )
 from rankagg.tables.wording import grid_parts
+from rankagg.tables.words import RANK, RATING, SLOW
 
 
 def columns_plan(table: Table, settings: TableSettings) -> Plan:
@@ -87,12 +96,45 @@ def _vote_columns(plan: Plan) -> list[Column]:
         if column.named or not plan.table.header_row
         if not is_detail(column) and role_of(column.name) not in others
     ]
-    if plan.table.find({"timestamp"}):  # Google Forms adds this to a quiz.
+    if any(map(is_timestamp, plan.table.columns)):  # Google Forms adds this to a quiz.
         columns = [column for column in columns if column.name != "Score"]
     unvoted = {c for c in columns if not (c.sample or c.name.endswith("?") or having("count", [c]))}
     votes = [c for c in columns if c in unvoted or holds_votes(c, plan.settings)]
     ticked = list(filter(holds_ticks, columns))
-    return ticked if unvoted.issuperset(votes) and len(set(ticked) - unvoted) > 1 else votes
+    if unvoted.issuperset(votes) and len(set(ticked) - unvoted) > 1:
+        return ticked
+    graded = [c for c in votes if not c.numeric and any(strength(x) is not None for x in c.sample)]
+    if 2 * len(graded) > len(votes) - len(unvoted):
+        words = {label for column in graded for label in column.sample}
+        return [c for c in columns if c in graded or (c.sample and words.issuperset(c.sample))]
+    return _without_facts(plan, [column for column in votes if column not in graded])
+
+
+def _without_facts(plan: Plan, votes: list[Column]) -> list[Column]:
+    """Without the columns that are named for something else, and do not hold what the rest do.
+
+    An item may be called Table or Overall.
+    """
+    table = plan.table
+    usual = [c for c in votes if not role_of(c.name) and c.name != "n"]
+    stems = Counter(word for column in votes for word in set(column.words) & (RANK | RATING | SLOW))
+    for stem, count in stems.most_common(1):  # As in rank_pain and rank_sleep.
+        usual = [c for c in votes if stem in c.words] if 2 * count > max(4, len(votes)) else usual
+    others = [column for column in table.besides(usual) if column in votes]
+    if len(usual) < 2 or not others or len(votes) > MOST_COLUMNS:
+        return votes
+    numbers = samples(table, usual)
+    ranked = strict_share(numbers.T) == 1 and are_whole(numbers)
+    for column in others:
+        own = sample(table, column)
+        totals = (np.nansum(numbers, axis=0), np.nansum(numbers, axis=0) / len(usual))
+        if not column.sample:
+            plan.assign("unread", [column], "it is empty")
+        elif any(np.allclose(own, total, atol=0.051) for total in totals) and len(table) > 2:
+            plan.assign("unread", [column], "it sums up other columns")
+        elif not on_one_scale(own, numbers.ravel()) or (ranked and (own <= len(usual)).any()):
+            plan.assign("unread", [column], "it is a fact, not a vote")
+    return [column for column in votes if column not in plan.uses]
 
 
 def _form_grid(plan: Plan) -> list[Column]:
@@ -165,7 +207,7 @@ def _check_items(plan: Plan) -> None:
 def _check_not_measures(plan: Plan) -> None:
     """Columns such as Accuracy and Loss measure the rows, though no column of text names those."""
     first = plan.table.columns[0]
-    if sum(is_measure(column.name) for column in plan["value"]) > 1:
+    if sum(bool(is_measure(c.name) or measure_in(c.name)) for c in plan["value"]) > 1:
         readings: dict[str, Options] = {
             f"{plan.label(first)} names the items": {"item_column": plan.option([first])},
             "each column is an item": {"layout": "columns"},

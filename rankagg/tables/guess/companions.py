@@ -7,7 +7,8 @@ import numpy as np
 from rankagg.tables.cells import Column
 from rankagg.tables.plan import ASKED, Options, Plan, ask
 from rankagg.tables.values import rough_numbers
-from rankagg.tables.vocabulary import ERROR, having, is_detail, role_of
+from rankagg.tables.vocabulary import having, is_detail, role_of
+from rankagg.tables.words import ERROR
 
 
 def assign_count(plan: Plan) -> None:

@@ -12,7 +12,10 @@ from rankagg.tables.names import normalized_name
 from rankagg.tables.plan import ASKED, Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.vocabulary import ITEM, having, role_of
+from rankagg.tables.values import holds_ticks
+from rankagg.tables.vocabulary import having, role_of
+from rankagg.tables.wording import place_of
+from rankagg.tables.words import ITEM
 
 BY_POSITION = "winner,loser or a,b,result or a,b,score of a,score of b"
 EXPECTED = (
@@ -28,7 +31,7 @@ _SIDES = {
     ("a", "b", "c"): (),
     ("1|one|first", "2|two|second", "3|three|third"): (),
     ("team|club|player|model", "opponent|opp|vs"): (f"{_SCORE}(for|f)?", f"{_SCORE}(against|a)"),
-    ("winner|winnertie|winning|preferred|chosen", "loser|losertie|losing|rejected"): (
+    ("winner|winnertie|winning|preferred|chosen|won", "loser|losertie|losing|rejected|lost"): (
         f"w{_SCORE}|{_SCORE}w",
         f"l{_SCORE}|{_SCORE}l",
     ),
@@ -42,6 +45,8 @@ _ABOUT_A_SIDE = re.compile(
     f"(winner|wins?|{_SCORE})??{_NOUN}({'|'.join(_SIDE_OF)}){_NOUN}?(name|id|wins?|won|{_SCORE})?"
 )
 _RESULT = "winner|result|outcome|res|ftr|won|preferred|preference|choice|verdict"
+_WINNING = frozenset(["winner", "won", "selected", "preferred", "chosen", "result", "outcome"])
+SCORELINE = re.compile(r"\d{1,3} ?[-\u2013] ?\d{1,3}|\d:\d")
 _DRAW = "(is|winner)?(draws?|drawn|ties?|tied)"
 _COUNT = (
     "n|times|wins|(n|num|no|number|total)?(of)?(games|matches|wins|battles|comparisons)(count)?"
@@ -82,6 +87,15 @@ def match_plan(table: Table, settings: TableSettings) -> Plan | None:
     return plan
 
 
+def check_no_matches(table: Table) -> None:
+    """Refuse a table that has two sides in each row, and no result that is understood."""
+    for sides in rival_columns(table).values():
+        raise table.refuse(
+            f"{table.listing(sides)} seem to be the sides of matches, and no column says who won. "
+            f"Give --layout matches, and name the columns with --columns, as {BY_POSITION}"
+        )
+
+
 def _plan_by_position(table: Table, settings: TableSettings) -> Plan:
     named = table.select(settings.columns)
     if len(named) not in (2, 3, 4):
@@ -103,11 +117,14 @@ def _plan_by_names(
     def named(*patterns: str) -> Column | None:
         return next((c for p in patterns for c in plan.free if re.fullmatch(p, names[c])), None)
 
-    found, mentioned = [], {said[0] for said in about if said}
+    found, paired = [], rival_columns(table)
+    mentioned = {said[0] for said in about if said} | paired.keys()
     for marks, short_names in _SIDES.items():
         if marks[0] not in mentioned:
             continue
         sides = _all([of_side(mark, "name", "", "id") for mark in marks[:2]])
+        if not sides or sides[0].words == ["won"]:  # That may count a team's wins.
+            sides = paired.get(marks[0], ())
         if not sides or any((third, "") in about for third in marks[2:]):
             continue
         plan = Plan(table, settings, "matches", winner_first=marks[0].startswith("winner"))
@@ -115,7 +132,7 @@ def _plan_by_names(
         scores = [of_side(mark, "score") for mark in marks[:2]]
         for k, pattern in enumerate(short_names):
             scores[k] = scores[k] or named(pattern)
-        plan.assign("score", _all(scores) or _twins(names, sides))
+        plan.assign("score", _all(scores) or _twins(names, sides) or _pair(plan, marks, _SCORE))
         plan.assign("draw", [named(_DRAW)])
         if plan.winner_first:
             plan.assign("result", [named("result|outcome")])
@@ -124,6 +141,9 @@ def _plan_by_names(
             scoreline = None if plan["score"] else named("(final)?score")
             plan.assign("result", [named(*_RESULT.split("|")) or scoreline])
         if not (plan.winner_first or plan["score"] or plan["wins"] or plan["result"]):
+            plan.assign("wins", _pair(plan, marks, "wins?|won"))
+            plan.assign("result", [] if plan["wins"] else _result_by_cells(plan))
+        if not (plan.winner_first or plan["score"] or plan["wins"] or plan["result"]):
             if not named("wins") or any(side.numeric for side in sides):
                 continue
             plan.winner_first = True  # The first side's wins over the second.
@@ -131,6 +151,64 @@ def _plan_by_names(
             plan.assign("count", having("count", plan.free)[:1] or [named(_COUNT)])
         found.append(plan)
     return min(found, key=lambda plan: plan["side"][0].numeric, default=None)
+
+
+def rival_columns(table: Table) -> dict[str, tuple[Column, ...]]:
+    """Pairs of columns that hold the same names, and are called alike but for their side."""
+    texts = [c for c in table.columns[:100] if _SIDE_OF.keys() & c.words and not place_of(c)]
+    texts = [c for c in texts if c.sample and not c.numeric and not holds_ticks(c)]
+    found: dict[str, tuple[Column, ...]] = {}
+    for marks in _SIDES:
+        for first, second, *third in _by_side(texts, marks):
+            shared = first.sample.keys() & second.sample.keys()
+            if not third and 3 * len(shared) >= min(len(first.sample), len(second.sample)):
+                found.setdefault(marks[0], (first, second))
+    return found
+
+
+def _by_side(columns: Sequence[Column], marks: Sequence[str]) -> list[list[Column]]:
+    """The groups of columns whose names differ only in their word for a side, first side first."""
+    groups: dict[tuple[str, ...], dict[str, Column]] = {}
+    for column in columns:
+        for k, word in enumerate(column.words):
+            if _SIDE_OF.get(word) in marks:
+                rest = (*column.words[:k], *column.words[k + 1 :])
+                groups.setdefault(rest, {})[_SIDE_OF[word]] = column
+    whole = [group for group in groups.values() if group.keys() >= set(marks[:2])]
+    return [[group[mark] for mark in marks if mark in group] for group in whole]
+
+
+def _pair(plan: Plan, marks: Sequence[str], pattern: str) -> Sequence[Column]:
+    """The only two columns of numbers that are named for the sides, and for a score or wins."""
+    numbers = [c for c in plan.free if any(re.fullmatch(pattern, word) for word in c.words)]
+    found = _by_side([column for column in numbers if column.numeric], marks)
+    return found[0] if len(found) == 1 and len(found[0]) == 2 else ()
+
+
+def _result_by_cells(plan: Plan) -> list[Column]:
+    """The column that holds scores such as 2-1, or whose name mentions winning."""
+    sides, rows = plan["side"], range(min(len(plan.table), 50))
+    if plan.settings.columns or not all(side.sample for side in sides):
+        return []
+
+    def holds_results(column: Column) -> bool:
+        if _WINNING.intersection(column.words):
+            return len(column.sample) < 8 or not column.numeric
+        lines = sum(bool(SCORELINE.fullmatch(column.cell(k))) for k in rows)
+        clock = {"time", "kickoff", "start", "ht", "half", "season"}.intersection(column.words)
+        return not clock and 2 * lines > len(rows)
+
+    found = [column for column in plan.free[:100] if column.sample and holds_results(column)]
+    if len(found) > 1:
+        readings: dict[str, Options] = {
+            f"it is {plan.label(column)}": {
+                "layout": "matches",
+                "columns": plan.option([*sides, column]),
+            }
+            for column in found[:6]
+        }
+        raise ask(plan.table, "several columns may say who won", readings)
+    return found
 
 
 def _edge_plan(table: Table, settings: TableSettings, names: Mapping[Column, str]) -> Plan | None:

@@ -1,26 +1,37 @@
 """Which of the numbers beside an item are its scores, and which are facts about it."""
 
 from collections.abc import Mapping
-from itertools import compress
 
 import numpy as np
 
 from rankagg.tables.cells import Column
-from rankagg.tables.guess.directions import mostly_known
-from rankagg.tables.guess.samples import correlation, sample, samples
-from rankagg.tables.guess.scales import are_marks
-from rankagg.tables.guess.totals import MOST_COLUMNS, find_totals, follow_total
+from rankagg.tables.grades import strength
+from rankagg.tables.guess.keys import is_key, is_timestamp
+from rankagg.tables.guess.samples import (
+    MOST_COLUMNS,
+    are_marks,
+    are_whole,
+    correlation,
+    sample,
+    samples,
+)
+from rankagg.tables.guess.support import leave_out_strays
+from rankagg.tables.guess.totals import find_totals, follow_total
 from rankagg.tables.plan import ASKED, Options, Plan, ask
-from rankagg.tables.values import holds_ticks, holds_votes
+from rankagg.tables.values import holds_ticks, holds_times, holds_votes
 from rankagg.tables.vocabulary import (
-    SUMMARY,
+    KEYS,
     Role,
     direction_of,
     is_detail,
     is_numbered_voter,
+    is_score,
+    is_skill,
+    measure_in,
     role_of,
     stated_direction,
 )
+from rankagg.tables.words import LABEL, MERIT, SUMMARY
 
 _NO_SCORE: dict[Role | None, str] = {
     "rank": "it is the table's own ranking",
@@ -31,8 +42,9 @@ _NO_SCORE: dict[Role | None, str] = {
     "count": "it is a count, not a score",
     "fact": "it is a fact, not a score",
     "seed": "it numbers the runs",
-    **dict.fromkeys(["id", "item", "task", "variant", "contest"], "it is a label"),
+    **dict.fromkeys(["id", "item", "task", "variant", "contest", "occasion"], "it is a label"),
 }
+_ERRORS = frozenset(["mse", "rmse", "mae", "mape", "mase", "wer"])
 _DERIVED = frozenset(["norm", "nom", "normalized", "normalised", "scaled", "round", "rounded"])
 
 
@@ -54,7 +66,13 @@ def assign_measures(plan: Plan) -> None:
 
 
 def _sort_out(plan: Plan) -> None:
-    roles = {column: _role(plan, column) for column in _number_columns(plan)}
+    columns = _number_columns(plan)
+    roles = {column: _role(plan, column) for column in columns}
+    if any(c.numeric and c.sample and role not in _NO_SCORE for c, role in roles.items()):
+        verdicts = [c for c in columns if not c.numeric and any(map(strength, c.sample))]
+        roles |= dict.fromkeys(verdicts, "fact")
+    if len(columns) > 1:
+        _find_facts(plan, roles)
     find_totals(plan, [column for column, role in roles.items() if role not in _NO_SCORE], roles)
     for column, role in roles.items():
         if role in _NO_SCORE:
@@ -62,12 +80,15 @@ def _sort_out(plan: Plan) -> None:
         else:
             plan.assign("value", [column])
     if not follow_total(plan, roles):
-        _check_scores(plan, roles)
-    values = plan["value"] or _next_best(roles)
+        _weigh_against_others(plan, roles)
+    values = plan["value"]
+    if not any(column.sample for column in values) and (instead := _next_best(roles)):
+        plan.assign("unread", values, "it is empty")
+        values = instead
     plan.assign("value", sorted(values, key=lambda column: column.number), "it holds scores")
     _drop_idle(plan)
     _follow_standings(plan)
-    _check_odd_columns(plan)
+    leave_out_strays(plan)
     _choose_headline(plan)
 
 
@@ -91,29 +112,72 @@ def _role(plan: Plan, column: Column) -> Role | None:
     """The role of a column of numbers, or None for scores. One given a direction holds such."""
     role = role_of(column.name)
     if is_numbered_voter(column) or (role == "voter" and len(column.words) == 1):
-        return "id" if plan["voter"] or column.words == ["timestamp"] else None
+        return "id" if plan["voter"] or is_timestamp(column) else None
     if column in plan.directed and role != "summary":
         return None
     if role == "cost" and stated_direction(column.name):
         return None
+    if column.words in (["best"], ["worst"]) and len(column.sample) > 2:
+        return "spread"
+    if role is None and holds_times(column):
+        return "cost"
     if role in (None, "voter") and is_detail(column):
         return "fact"
-    if role == "cost" and not plan.benchmark and are_marks(sample(plan, column)):
+    if role == "cost" and not plan.benchmark and are_marks(sample(plan.table, column)):
         return None  # Price may be a criterion.
+    if role in KEYS and not LABEL.intersection(column.words) and _holds_marks(plan, column):
+        return None
     return role
 
 
-def _check_scores(plan: Plan, roles: Mapping[Column, Role | None]) -> None:
-    """Ask if the columns that were passed over are likelier to be the votes than those kept."""
+def _holds_marks(plan: Plan, column: Column) -> bool:
+    """Whether a column called Team, Agent or Execution holds the marks for that, and no labels."""
+    if not is_key(plan.table, column):
+        return True
+    on_a_sheet = plan["voter"] and not plan.benchmark and are_marks(sample(plan.table, column))
+    return bool(on_a_sheet) and role_of(column.name) != "occasion"
+
+
+def _find_facts(plan: Plan, roles: dict[Column, Role | None]) -> None:
+    """Whatever its name, a column is no score if it counts the rows, or says the same each time.
+
+    In a long table that is one which the voter alone fixes, or the item alone.
+    """
+    table, voters = plan.table, plan["voter"]
+    scores = [c for c, role in roles.items() if role not in _NO_SCORE and c not in plan.directed]
+    facts = []
+    if voters and plan["item"][0].repeats and len(voters[0].labels) > 1:
+        ranks = [column for column, role in roles.items() if role == "rank"]
+        unsure = [c for c in scores + ranks if not is_skill(c.name) and len(c.sample) > 2]
+        unsure += [c for c in scores if plan.benchmark and not direction_of(c.name)]
+        facts = [c for c in unsure if any(table.determine(k, c) for k in (voters, plan["item"]))]
+    elif len(table) > 3:
+        unsure = [c for c in scores[:1] if not (direction_of(c.name) or is_numbered_voter(c))]
+        counting = [c for c in unsure if (np.diff(sample(table, c)) == 1).all()]
+        facts = [] if are_whole(samples(table, scores[:20] or [*roles])) else counting
+    if any(role in (None, "rating", "rank", "cost") for c, role in roles.items() if c not in facts):
+        roles |= dict.fromkeys(facts, "fact")
+
+
+def _weigh_against_others(plan: Plan, roles: Mapping[Column, Role | None]) -> None:
+    """See whether the ranks or times that were passed over are the votes, and not those kept."""
     scores = plan["value"]
-    named = [c for c in scores if direction_of(c.name) or "score" in c.words or role_of(c.name)]
-    if not scores or named or any(map(is_numbered_voter, scores)):
-        return
     costs, ranks = ([c for c in roles if roles[c] == role] for role in ("cost", "rank"))
-    if plan["voter"] and len(ranks) == 1 and not plan.benchmark:
-        plan.assign("unread", scores, f"{plan.label(ranks[0])} is the voter's verdict")
+    if plan["voter"] and len(ranks) == 1 and not plan.benchmark and len(scores) < 3:
+        named = [column for column in scores if is_score(column.name)]
+        if not named or role_of(plan["voter"][0].name) != "voter":
+            plan.assign("unread", scores, f"{plan.label(ranks[0])} is the voter's verdict")
+            plan.assign("value", ranks)
+            return
+    names = [column.name for column in scores]
+    named_so = any(direction_of(x) or is_score(x) or is_skill(x) or role_of(x) for x in names)
+    if not scores or named_so or any(map(is_numbered_voter, scores)):
         return
     for others in (costs, ranks if len(ranks) > 1 else []):
+        if len(others) > 2 * len(scores) and are_whole(samples(plan.table, scores)):
+            plan.assign("unread", scores, f"the items are ranked by {plan.listing(others, 2)}")
+            plan.assign("value", _without_totals(others))
+            return
         if others and (len(scores) == 1 or len(scores) < len(others)):
             readings: dict[str, Options] = {
                 f"it is {plan.listing(columns)}": {"columns": plan.option(columns)}
@@ -127,10 +191,14 @@ def _next_best(roles: Mapping[Column, Role | None]) -> list[Column]:
     for wanted in ("summary", "cost", "rank", "error", "count"):
         found = [c for c, role in roles.items() if role == wanted and c.name != "#"]
         if found:
-            whole = SUMMARY | {"final"}
-            return [column for column in found if whole.isdisjoint(column.words)] or found
+            return _without_totals(found)
     facts = [column for column, role in roles.items() if role in ("fact", "rank")]
     return facts if len(facts) == 1 else []
+
+
+def _without_totals(columns: list[Column]) -> list[Column]:
+    whole = SUMMARY | {"final"}
+    return [column for column in columns if whole.isdisjoint(column.words)] or columns
 
 
 def _drop_idle(plan: Plan) -> None:
@@ -139,10 +207,13 @@ def _drop_idle(plan: Plan) -> None:
     constant = [column for column in values if len(column.sample) < 2]
     if plan.benchmark and len(plan.table) > 2 and len(constant) < len(values):
         plan.assign("unread", constant, "it has one value only")
+    tests = [column for column in values if measure_in(column.name) == "pvalue"]
+    if any(measure_in(column.name) in MERIT | _ERRORS for column in values):
+        plan.assign("unread", tests, "it tests a result, and is none")
     derived = [column for column in values if _DERIVED.intersection(column.words)]
     if len(plan.table) < 10 or not derived or len(values) > MOST_COLUMNS:
         return
-    numbers = dict(zip(values, samples(plan, values), strict=True))
+    numbers = dict(zip(values, samples(plan.table, values), strict=True))
     for column in derived:
         for other in values[: values.index(column)]:
             rising = numbers[column][np.argsort(numbers[other], kind="stable")]
@@ -158,35 +229,6 @@ def _follow_standings(plan: Plan) -> None:
     if points and names.keys() & {"w", "won", "wins"} and names.keys() & {"l", "lost", "losses"}:
         others = [column for column in plan["value"] if column is not points]
         plan.assign("unread", others, f"the standings go by {plan.label(points)}")
-
-
-def _check_odd_columns(plan: Plan) -> None:
-    """Ask about a column that stands beside numbered judges, or whose numbers dwarf the rest."""
-    values = plan["value"]
-    odd = [column for column in values if not is_numbered_voter(column)]
-    if len(values) - len(odd) < 2:
-        odd = _dwarfing(plan)
-        if odd and mostly_known(values):
-            plan.assign("unread", odd, "its numbers dwarf the scores")
-            return
-    if odd:
-        usual = [column for column in values if column not in odd]
-        readings: dict[str, Options] = {
-            "they are to be left out": {"columns": plan.option(usual)},
-            "they count too": {"columns": plan.option(values)},
-        }
-        raise ask(plan.table, f"the numbers in {plan.listing(odd)} may be no votes", readings)
-
-
-def _dwarfing(plan: Plan) -> list[Column]:
-    """The columns that nothing speaks for, with numbers in the thousands among small ones."""
-    values = plan["value"]
-    if not 2 < len(values) <= MOST_COLUMNS:
-        return []
-    tops = np.nan_to_num(np.abs(samples(plan, values))).max(axis=1)
-    huge = compress(values, tops > max(1000, 50 * np.median(tops)))
-    meant = {*plan.parts_of, *plan.directed}
-    return [c for c in huge if not (c in meant or direction_of(c.name) or role_of(c.name))]
 
 
 def _choose_headline(plan: Plan) -> None:

@@ -10,7 +10,8 @@ from rankagg.tables.plan import ASKED, Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
 from rankagg.tables.values import holds_votes
-from rankagg.tables.vocabulary import RANK, having, holds_emails, is_detail, role_of
+from rankagg.tables.vocabulary import having, holds_emails, is_detail, role_of
+from rankagg.tables.words import RANK
 
 _TYPED = re.compile(r"[>\u2192\u227b]")
 _RATED = re.compile(r"/ *-?[\d.]+ *(,|$)")
@@ -26,6 +27,8 @@ def orders_plan(table: Table, settings: TableSettings) -> Plan | None:
             columns = [c for c in columns if role_of(c.name) not in ("item", "voter")]
         others = [c for c in columns if not is_detail(c) and role_of(c.name) != "contest"]
         votes = sum(holds_votes(column, settings) for column in others)
+        if votes > 1 and any(not column.repeats for column in having("item", columns)):
+            return None
         columns = [column for column in columns if _holds_orders(column, rivalled=votes > 1)]
     ordering = [column for column in columns if _ORDERING.intersection(column.words)]
     if not columns:
@@ -80,6 +83,8 @@ def _separator(column: Column) -> str | None:
         return "["
     if any(_TYPED.search(cell) or _RATED.search(cell) for cell in cells):
         return ";" if _are_permutations(_lists(column, ";")) else None
+    if all(cell.startswith("1") and "\n2" in cell for cell in cells):
+        return "\n"
     for separator in ";|,\n":
         if any(separator in cell for cell in cells):
             return None if "=" in "".join(cells) and separator == "," else separator

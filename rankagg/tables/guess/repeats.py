@@ -1,31 +1,51 @@
 """What it means that several rows have one voter and item: seeds, tasks, criteria or variants."""
 
+from itertools import takewhile
+
+import numpy as np
+
 from rankagg.tables.cells import Column
-from rankagg.tables.plan import AmbiguousError, Options, Plan, ask
-from rankagg.tables.vocabulary import CRITERION, direction_of, having, is_detail, role_of
+from rankagg.tables.guess.keys import is_key, names_people, text_columns
+from rankagg.tables.guess.samples import are_whole, sample
+from rankagg.tables.plan import AmbiguousError, Options, Plan, Use, ask
+from rankagg.tables.values import holds_ticks, says_best_and_worst
+from rankagg.tables.vocabulary import direction_of, having, is_detail, is_score, is_skill, role_of
+from rankagg.tables.words import CRITERION, METRIC
 
 
 def tell_rows_apart(plan: Plan) -> None:
-    """Give a use to the columns in which such rows differ, or ask."""
-    spare = [column for column in plan.unread if len(column.labels) > 1]
+    """Give a use to the columns in which such rows differ."""
+    settings = plan.settings
+    spare = _spare_keys(plan)
     seeds = [c for c in having("seed", spare) if plan.benchmark or "seed" in c.words]
-    plan.averaged = plan.settings.average_repeats or bool(seeds and plan["item"][0].repeats)
-    if plan.averaged:
-        plan.assign("seed", seeds, "its rows are averaged")
-    if plan.settings.average_repeats:
+    for column in [] if settings.average_repeats else spare:
+        tells = column not in seeds and _repeat(plan) and _divides(plan, column)
+        if tells and (use := _use_of(plan, column)):
+            plan.assign(use, [column], _WHY[use])
+    if plan["voter"]:  # Each task may have a measure of its own.
+        plan.assign("voter", having("task", plan.free, METRIC)[:1], _WHY["voter"])
+    if settings.average_repeats or (seeds and plan["item"][0].repeats):
+        plan.assign("seed", seeds, _WHY["seed"])
+    plan.averaged = settings.average_repeats or bool(plan["seed"] or plan["criterion"])
+
+
+def settle_repeats(plan: Plan) -> None:
+    """Deal with the rows that no key tells apart: by a label, as repeats by design, or ask."""
+    table = plan.table
+    texts = [c for c in plan.unread if not c.numeric and len(c.labels) > 1 and not is_detail(c)]
+    lone_value = len(plan["value"]) == 1 and not (plan.averaged or texts)
+    if plan.settings.average_repeats or (plan["voter"] and lone_value and not plan.benchmark):
+        return  # The reader looks for repeats, since an item may just be ranked twice.
+    if not (rows := _repeat(plan)):
         return
-    if plan["voter"] and not spare and len(plan["value"]) == 1:
-        return  # Nothing could tell them apart, and the reader looks for repeats.
-    for column in spare:
-        role = role_of(column.name)
-        if role in ("task", "item", "variant") and _repeat(plan) and _divides(plan, column):
-            if plan["voter"] and having("task", [column], CRITERION):
-                plan.assign("criterion", [column], "a voter's marks are averaged over it")
-                plan.averaged = True
-            else:
-                plan.assign("voter" if role == "task" else "item", [column], "it tells rows apart")
-    if rows := _repeat(plan):
-        _use_unnamed_key(plan, rows)
+    telling = next((c for c in texts + plan["value"][:-1] if _completes(plan, c)), None)
+    sizes = np.bincount(table.groups(_keys(plan))[1])
+    if telling in texts and not plan["voter"] and len(table) < 1.5 * len(sizes):
+        plan.assign("item", [telling], "it tells apart the few rows that share a name")
+    elif plan.benchmark and sizes.min() == sizes.max() and (plan["seed"] or not telling):
+        plan.averaged = True
+    elif telling or plan.averaged or len(plan["value"]) > 1 or not plan["voter"]:
+        raise repeats_question(plan, rows, telling)
 
 
 def repeats_question(
@@ -44,17 +64,88 @@ def repeats_question(
         }
     for name in [c for c in plan.table.find({"name", "title"}) if not c.repeats][:1]:
         readings[f"{plan.label(name)} names the items"] = {"item_column": plan.option([name])}
-    readings["they are repeats, to be averaged"] = {"average_repeats": True}
+    averaged: dict[str, object] = {"average_repeats": True}
+    if len(plan["voter"]) > 1 or (plan["voter"] and not role_of(plan["voter"][0].name)):
+        averaged["voter_column"] = plan.option(plan["voter"])
+    if len(plan["item"]) > 1:
+        averaged["item_column"] = plan.option(plan["item"])
+    readings["they are repeats, to be averaged"] = averaged
     if _may_be_errors(plan):
-        readings["they are repeats, and lower is better"] = {
-            "average_repeats": True,
-            "higher_is_better": False,
-        }
+        readings["they are repeats, and lower is better"] = averaged | {"higher_is_better": False}
     if not plan["voter"] and not plan.settings.layout and len(plan["value"]) > 1:
         readings["each row is a voter, and each column an item"] = {"layout": "columns"}
     first, second = plan.table.rows[list(rows)]
     shared = "voter and item" if plan["voter"] else "item"
     return ask(plan.table, f"rows {first} and {second} have the same {shared}", readings)
+
+
+_WHY: dict[Use, str] = {
+    "item": "it tells apart the rows that share a name",
+    "voter": "the items are compared within each of its values",
+    "criterion": "a voter's marks are averaged over it",
+    "seed": "its rows are averaged",
+}
+
+
+def _spare_keys(plan: Plan) -> list[Column]:
+    """The columns that may tell rows apart: named keys, then other text, then settings.
+
+    A setting holds whole numbers, and comes before the results.
+    """
+    table, settings = plan.table, plan.settings
+    asked = [*table.select(settings.columns), *table.select(settings.value_column or ())]
+    if not plan["item"][0].repeats:
+        return []
+    free = [c for c in plan.free if c not in asked and len(c.labels) > 1]
+    numbers = [column for column in free if column.numeric]
+    early = list(takewhile(lambda column: _may_be_setting(plan, column), numbers[:-1]))
+    named = [c for c in free if is_key(table, c) and (c in early or not _may_be_mark(c))]
+    texts = [c for c in text_columns(table, settings) if c in free and not holds_ticks(c)]
+    others = [column for column in texts + early if not is_detail(column)]
+    return [c for c in dict.fromkeys(named + others) if c.words != ["timestamp"]]
+
+
+def _may_be_mark(column: Column) -> bool:
+    """Whether numbers called Team or Execution may be marks for a criterion of that name."""
+    return column.numeric and (role_of(column.name) == "item" or is_skill(column.name))
+
+
+def _may_be_setting(plan: Plan, column: Column) -> bool:
+    result = direction_of(column.name) or is_score(column.name) or is_skill(column.name)
+    return (not result or role_of(column.name) == "rank") and are_whole(sample(plan.table, column))
+
+
+def _use_of(plan: Plan, column: Column) -> Use | None:
+    """What a column that tells some rows apart is, if its name or its cells show it."""
+    role = role_of(column.name)
+    if role == "variant" or (role == "item" and not column.numeric):
+        return "item"
+    if plan["voter"] and having("task", [column], CRITERION):
+        return "criterion"
+    if role != "task" and (role == "rank" or not _is_crossed(plan, column)):
+        return None
+    if names_people(plan["voter"]) and not _holds_orders(plan):
+        return "seed"  # A judge is one voter, however many rounds there were.
+    return "voter"
+
+
+def _holds_orders(plan: Plan) -> bool:
+    """Whether the values only compare the items of one set, as ranks do."""
+    ranks = [c for c in having("rank", plan.free) if _divides(plan, c)]
+    marks = plan.table.find({"best", "worst"}) or any(map(says_best_and_worst, plan.free))
+    return bool(ranks or marks or plan.settings.kind == "ranks")
+
+
+def _is_crossed(plan: Plan, column: Column) -> bool:
+    """Whether a column holds levels at which most items were tried, about equally often."""
+    table, (levels, level) = plan.table, column.kinds
+    items = len(table.groups(plan["item"])[0])
+    tried = len(table.groups([*plan["item"], column])[0])
+    uses = np.bincount(level)
+    if role_of(column.name) in ("occasion", "contest", "seed", "voter"):
+        return tried >= 2 * levels and tried > items
+    even = uses.max() <= (1 if column.numeric else 3) * uses.min()
+    return bool(even and column.filled.all() and tried >= 0.7 * levels * items)
 
 
 def _may_be_errors(plan: Plan) -> bool:
@@ -65,40 +156,22 @@ def _may_be_errors(plan: Plan) -> bool:
     return not any(direction_of(column.name) for column in plan["value"])
 
 
-def _use_unnamed_key(plan: Plan, rows: tuple[int, int]) -> None:
-    """Find a column that tells the rows apart, though its name does not say what it is."""
-    levels = [c for c in plan.unread + plan["value"][:-1] if _is_crossed(plan, c)]
-    levels.sort(key=lambda column: column.number)  # Settings come before their results.
-    texts = [column for column in plan.unread if not column.numeric]
-    telling = next((c for c in levels + texts if not is_detail(c) and not _repeat(plan, c)), None)
-    one_value = len(plan["value"]) == 1
-    if plan["voter"]:
-        if telling or plan.averaged or not one_value:  # Else an item may just be ranked twice.
-            raise repeats_question(plan, rows, telling)
-    elif telling and len(plan.table) < 1.5 * len(plan.table.groups(plan["item"])[0]):
-        plan.assign("item", [telling], "it tells apart the few rows that share a name")
-    elif telling in texts and telling.repeats and one_value:
-        plan.assign("voter", [telling], "each item has a row for each name in it")
-    else:
-        raise repeats_question(plan, rows, telling)
-
-
 def _keys(plan: Plan) -> list[Column]:
     return plan["voter"] + plan["item"] + plan["criterion"] + plan["seed"]
 
 
-def _repeat(plan: Plan, *more: Column) -> tuple[int, int] | None:
-    """The first two rows that the keys found so far, and `more` columns, do not tell apart."""
-    return plan.table.repeated_rows([*_keys(plan), *more])
+def _repeat(plan: Plan) -> tuple[int, int] | None:
+    """The first two rows that the keys found so far do not tell apart."""
+    return plan.table.repeated_rows(_keys(plan))
+
+
+def _completes(plan: Plan, column: Column) -> bool:
+    """Whether a label, or a setting that each item was tried at, tells all rows apart."""
+    if column.numeric and not _is_crossed(plan, column):
+        return False
+    return not plan.table.repeated_rows([*_keys(plan), column])
 
 
 def _divides(plan: Plan, column: Column) -> bool:
     """Whether a column differs among some rows that share their keys."""
-    before, after = (plan.table.groups(keys)[0] for keys in (_keys(plan), [*_keys(plan), column]))
-    return len(after) > len(before)
-
-
-def _is_crossed(plan: Plan, column: Column) -> bool:
-    """Whether a column holds a few levels, at each of which each item was tried."""
-    levels, items = len(column.labels), len(plan["item"][0].labels)
-    return 1 < levels * items <= len(plan.table) and column.uses.min() == column.uses.max() > 1
+    return not plan.table.determine(_keys(plan), column)

@@ -9,23 +9,17 @@ from rankagg.numeric.arrays import Floats, Ints
 from rankagg.tables.cells import Column
 from rankagg.tables.guess.companions import assign_count, assign_errors
 from rankagg.tables.guess.directions import direct_columns, direct_rows
+from rankagg.tables.guess.keys import names_people
 from rankagg.tables.guess.measures import assign_measures
 from rankagg.tables.guess.orientation import Keys
-from rankagg.tables.guess.repeats import tell_rows_apart
+from rankagg.tables.guess.repeats import settle_repeats, tell_rows_apart
 from rankagg.tables.guess.scales import SAMPLE, settle_kind
 from rankagg.tables.plan import ASKED, NAMED, Plan
 from rankagg.tables.settings import TableSettings, weights_of
 from rankagg.tables.table import Table
-from rankagg.tables.vocabulary import (
-    CRITERION,
-    ELECTED,
-    SYSTEM,
-    having,
-    is_measure,
-    is_numbered_voter,
-    role_of,
-)
+from rankagg.tables.vocabulary import having, is_measure, is_numbered_voter, role_of
 from rankagg.tables.wording import grid_parts
+from rankagg.tables.words import CRITERION, ELECTED, SYSTEM
 
 _WEIGHT = re.compile(r"[(\[](?:(\d+(?:\.\d+)?) ?%|(?:[x\u00d7]|weight:? ?)(\d+(?:\.\d+)?))[)\]]$")
 
@@ -41,9 +35,10 @@ def rows_plan(table: Table, settings: TableSettings, keys: Keys) -> Plan:
     plan.private = not keys.voters and bool(having("item", table.columns, ELECTED))
     if keys.voters and (settings.count_column or not plan.benchmark):
         assign_count(plan)
+    tell_rows_apart(plan)
     assign_measures(plan)
     assign_errors(plan)
-    tell_rows_apart(plan)
+    settle_repeats(plan)
     values = plan["value"]
     if plan["voter"]:
         several = len(values) > 1 and not plan.benchmark
@@ -69,14 +64,15 @@ def _is_benchmark(plan: Plan) -> bool:
     """Whether the values are measurements on tasks, and not people's opinions."""
     if plan.settings.layout == "leaderboard":
         return True
-    systems = any(SYSTEM.intersection(column.words) for column in plan["item"])
-    if plan["voter"]:
-        tasks = having("task", plan["voter"]) and not having("task", plan["voter"], CRITERION)
-        return not having("voter", plan["voter"]) and bool(systems or tasks)
-    numbers = [column for column in plan.free if column.numeric]
-    if any(map(is_numbered_voter, numbers)) or having("item", plan.table.columns, ELECTED):
+    voters, numbers = plan["voter"], [column for column in plan.free if column.numeric]
+    people = names_people(voters)
+    if people or any(map(is_numbered_voter, numbers)) or having("item", plan["item"], ELECTED):
         return False
-    return systems or any(is_measure(c.name) and role_of(c.name) != "cost" for c in numbers)
+    if having("task", voters) and not having("task", voters, CRITERION):
+        return True
+    if any(SYSTEM.intersection(column.words) for column in plan["item"]):
+        return True
+    return any(is_measure(c.name) and role_of(c.name) not in ("cost", "rank") for c in numbers)
 
 
 def _asked_weights(plan: Plan, weights: str | Mapping[str, float] | None) -> dict[Column, float]:

@@ -1,4 +1,4 @@
-"""The first numbers of some columns, and how far they agree."""
+"""The first numbers of some columns: their scale, and how far they agree."""
 
 from collections.abc import Sequence
 
@@ -6,21 +6,52 @@ import numpy as np
 
 from rankagg.numeric.arrays import Floats
 from rankagg.tables.cells import Column
-from rankagg.tables.plan import Plan
+from rankagg.tables.table import Table
 from rankagg.tables.values import rough_numbers
 
 ROWS = 1000
 """The rows that are looked at."""
 
+MOST_COLUMNS = 200
+"""With more columns of numbers than this, they are not compared with each other."""
 
-def sample(plan: Plan, column: Column) -> Floats:
+
+def sample(table: Table, column: Column) -> Floats:
     """A column's first numbers."""
-    return rough_numbers(plan.table, column)[:ROWS]
+    return rough_numbers(table, column)[:ROWS]
 
 
-def samples(plan: Plan, columns: Sequence[Column]) -> Floats:
+def samples(table: Table, columns: Sequence[Column]) -> Floats:
     """The same for several, as columns x rows."""
-    return np.stack([sample(plan, column) for column in columns])
+    return np.stack([sample(table, column) for column in columns])
+
+
+def are_whole(numbers: Floats) -> bool:
+    """Whether no number has a fraction."""
+    return not (numbers % 1 > 0).any()
+
+
+def are_marks(numbers: Floats) -> bool:
+    """Whether numbers are on such a scale as judges use: whole or half points, up to 10."""
+    given = numbers[~np.isnan(numbers)]
+    return bool(((given >= 0) & (given <= 10) & (given % 0.5 == 0)).all())
+
+
+def are_near_full_marks(numbers: Floats, scales: Sequence[int] = (1, 100)) -> bool:
+    """Whether numbers fit one of these scales, and most reach 40% of it, as errors seldom do."""
+    given = np.sort(numbers[~np.isnan(numbers)])
+    full = next((scale for scale in scales if len(given) and given[-1] <= scale), None)
+    return full is not None and bool(given[len(given) // 2] >= 0.4 * full)
+
+
+def on_one_scale(x: Floats, y: Floats) -> bool:
+    """Whether two columns could hold the same kind of number: they overlap, or nearly."""
+    x, y = x[~np.isnan(x)], y[~np.isnan(y)]
+    if not (len(x) and len(y)):
+        return True
+    low, high = sorted([abs(x.mean()), abs(y.mean())])
+    overlap = x.min() <= y.max() and y.min() <= x.max()
+    return bool(high <= (8 if overlap else 2.5) * low or (overlap and high <= 10))
 
 
 def correlation(x: Floats, y: Floats) -> float:
@@ -47,7 +78,7 @@ def consensus(columns: Sequence[Floats]) -> Floats:
 
 
 def _places(numbers: Floats) -> Floats:
-    """Each number's mid-rank among them, from 0 to 1."""
+    """Each number's mid-rank among them, from 0 to 1, with gaps left as they are."""
     given = np.sort(numbers[~np.isnan(numbers)])
     twice = given.searchsorted(numbers, "left") + given.searchsorted(numbers, "right")
     return np.where(np.isnan(numbers), np.nan, twice / max(1, 2 * len(given)))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rankagg.numeric.arrays import Bools, Floats
+from rankagg.tables.guess.samples import MOST_COLUMNS, consensus, correlation, sample, samples
 from rankagg.tables.names import join_list, split_list
 from rankagg.tables.plan import ASKED, Options, Plan, ask
 from rankagg.tables.settings import Kind
@@ -26,6 +27,7 @@ def settle_kind(plan: Plan, ballots: Floats, items: int, names: Sequence[str]) -
     """
     values, higher = plan.values, plan.settings.higher_is_better
     low_wins = low_is_best(f"{plan.table.title} {names[0]} {values.legend}")
+    _check_no_filler(plan, ballots)
     plan.kind, why = _kind(plan, ballots, items, names, low_wins)
     if plan.kind == "ranks":
         if values.grades or higher is True or isinstance(higher, Mapping):
@@ -42,12 +44,6 @@ def settle_kind(plan: Plan, ballots: Floats, items: int, names: Sequence[str]) -
     else:
         return False
     return True
-
-
-def are_marks(numbers: Floats) -> bool:
-    """Whether numbers are on such a scale as judges use: whole or half points, up to 10."""
-    given = numbers[~np.isnan(numbers)]
-    return bool(((given >= 0) & (given <= 10) & (given % 0.5 == 0)).all())
 
 
 def strict_share(ballots: Floats) -> float:
@@ -67,6 +63,8 @@ def look_like_ranks(ballots: Floats) -> bool:
     tied_without_first = (ranks[:, 0] > 1) & ~opens.all(axis=1) & (ranks[:, 0] < top)
     if tied_without_first.mean() > 0.15:
         return False
+    if items > 4 and ((ranks[:, 3] == 1) & (ranks[:, -1] == items)).mean() > 0.15:
+        return False  # Some tools count down from k, and leave the rest at 1.
     if top == items > 3:  # CIVS and Elekto give the last rank to all that a voter leaves alone.
         counting = _all(ranks, (ranks == places) | (ranks == top)) & (ranks[:, 0] == 1)
         if counting.mean() >= (0.6 if items <= 5 else 0.25):
@@ -102,8 +100,11 @@ def _kind(
     if look_like_ranks(ballots) and "ratings" not in named and not _total_speaks_of_points(plan):
         return "ranks", "the ballots count up from 1"
     several = plan.layout != "columns" and plan["voter"] and len(plan["value"]) > 1
-    if (too_fine or several or plan.layout == "criteria") and named != {"ranks"}:
+    marks = too_fine or several or plan.layout == "criteria" or _tie_without_first(ballots)
+    if marks and named != {"ranks"}:
         return "ratings", "the numbers are no places"
+    if kind := _kind_by_own_ranking(plan):
+        return kind, "the table's own ranking says so"
     readings: dict[str, Options] = {
         "they are ranks, and 1 is best": {"kind": "ranks"},
         "they are ratings, and more is better": {"kind": "ratings"},
@@ -115,6 +116,25 @@ def _kind(
         blanks = join_list([*split_list(settings.na), "0"])
         readings["they are ranks, and 0 means unranked"] = {"kind": "ranks", "na": blanks}
     raise ask(plan.table, "its numbers may be ranks or ratings", readings)
+
+
+def _tie_without_first(ballots: Floats) -> bool:
+    """Whether most of a fair number of ballots tie some items, and put none at 1 or below."""
+    values = _ascending(ballots)
+    tied = (np.diff(values) == 0).any(axis=1) & (values[:, 0] > 1)
+    return bool(np.isfinite(values).sum() >= 20 and tied.mean() > 0.6)
+
+
+def _kind_by_own_ranking(plan: Plan) -> Kind | None:
+    """Ranks rise with a table's column of places, and ratings fall."""
+    table = plan.table
+    places = having("rank", plan.unread) if plan.layout == "rows" and len(table) > 3 else []
+    for column in [c for c in places if c.name != "#"]:
+        together = consensus(list(samples(table, plan["value"][:MOST_COLUMNS])))
+        agreement = correlation(sample(table, column), together)
+        if abs(agreement) >= 0.7:
+            return "ranks" if agreement > 0 else "ratings"
+    return None
 
 
 def _total_speaks_of_points(plan: Plan) -> bool:
@@ -129,6 +149,20 @@ def _total_speaks_of_points(plan: Plan) -> bool:
 def _kind_named(name: str) -> Kind | None:
     measured = direction_of(name) and role_of(name) != "rank" and len(name.split()) < 7
     return kind_named(name) or ("ratings" if measured else None)
+
+
+def _check_no_filler(plan: Plan, ballots: Floats) -> None:
+    """Programs write -1 for no value. Among numbers that are all above 0, it may be that."""
+    settings, low = plan.settings, ballots <= 0
+    if settings.kind or settings.higher_is_better is not None or not low.any():
+        return
+    if (ballots[low] == -1).all() and len(np.unique(ballots[ballots > 0])) > 3:
+        spellings = {x for c in plan["value"] for x in c.labels[:1000] if x.startswith("-1")}
+        readings: dict[str, Options] = {
+            "it means no value": {"na": join_list([*split_list(settings.na), *sorted(spellings)])},
+            "it is a rating": {"kind": "ratings"},
+        }
+        raise ask(plan.table, "it holds -1 among numbers that are all above 0", readings)
 
 
 def _check_from_one(plan: Plan) -> None:

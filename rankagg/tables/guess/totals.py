@@ -6,19 +6,10 @@ import numpy as np
 
 from rankagg.numeric.arrays import Floats
 from rankagg.tables.cells import Column
-from rankagg.tables.guess.samples import sample, samples
+from rankagg.tables.guess.samples import MOST_COLUMNS, consensus, correlation, sample, samples
 from rankagg.tables.plan import Plan
-from rankagg.tables.vocabulary import (
-    SUMMARY,
-    Role,
-    direction_of,
-    having,
-    measure_in,
-    stated_direction,
-)
-
-MOST_COLUMNS = 150
-"""With more columns of numbers than this, they are not compared with each other."""
+from rankagg.tables.vocabulary import Role, direction_of, having, measure_in, stated_direction
+from rankagg.tables.words import SUMMARY
 
 
 def find_totals(plan: Plan, scores: list[Column], roles: dict[Column, Role | None]) -> None:
@@ -28,7 +19,8 @@ def find_totals(plan: Plan, scores: list[Column], roles: dict[Column, Role | Non
         roles |= dict.fromkeys(measures)
     for column in [c for c in having("rating", scores) if not direction_of(c.name)][:1]:
         rest = [other for other in scores if other is not column]
-        if rest and (plan["voter"] or (plan.benchmark and _lies_among(plan, column, rest))):
+        sums_up = (plan.benchmark and _lies_among(plan, column, rest)) or _ranks(plan, column, rest)
+        if rest and (plan["voter"] or sums_up):
             roles[column] = "summary"
 
 
@@ -38,6 +30,7 @@ def follow_total(plan: Plan, roles: Mapping[Column, Role | None]) -> bool:
     if not totals:
         return False
     total = totals[-1] if plan["voter"] else totals[0]
+    plan.totals = totals
     parts = _parts(plan, total, list(roles))
     others = [c for c in plan["value"] if c.sample and not _is_directed(plan, c)]
     if parts:
@@ -53,33 +46,55 @@ def follow_total(plan: Plan, roles: Mapping[Column, Role | None]) -> bool:
     return False
 
 
+def total_of(plan: Plan, columns: list[Column]) -> Column | None:
+    """The table's own average or total, if it follows these columns."""
+    table = plan.table
+    totals = [plan.parts_of[c] for c in columns if c in plan.parts_of]
+    totals += [c for c in having("summary", table.columns) if c.numeric] + plan.totals
+    if not totals:
+        return None
+    together = consensus([sample(table, column) for column in columns])
+    following = (c for c in dict.fromkeys(totals) if correlation(sample(table, c), together) > 0.5)
+    return next(following, None)
+
+
 def _are_means_of_runs(means: list[Column], scores: list[Column]) -> bool:
-    """Whether means are of several measures that no other column holds, and so sum up none."""
-    single = [column for column in scores if SUMMARY.isdisjoint(column.words)]
-    measures = {measure_in(c.name) for c in means + scores if c not in single} - {None}
-    return len(measures) > 1 and measures.isdisjoint(measure_in(c.name) for c in single)
+    """Whether means are of measures that no other column holds, and so sum up none."""
+    single = {measure_in(c.name) for c in scores if SUMMARY.isdisjoint(c.words)} - {None}
+    averaged = [c for c in means + scores if not SUMMARY.isdisjoint(c.words)]
+    measures = {measure_in(column.name) for column in averaged} - {None, "winrate"}
+    return bool(measures) and len(measures | single) > 1 and measures.isdisjoint(single)
 
 
 def _is_directed(plan: Plan, column: Column) -> bool:
     return bool(stated_direction(column.name)) or column in plan.directed
 
 
+def _ranks(plan: Plan, column: Column, others: list[Column]) -> bool:
+    """Whether the table is ranked by a column that stands beside many others, as by its points."""
+    table, own = plan.table, sample(plan.table, column)
+    if len(others) < 4 or len(table) < 5:
+        return False
+    places = (sample(table, rank) for rank in having("rank", table.columns))
+    return not (np.diff(own) > 0).any() or any(correlation(own, rank) < -0.5 for rank in places)
+
+
 def _lies_among(plan: Plan, column: Column, others: list[Column]) -> bool:
     """Whether a column is never outside the range of several others, as a mean of them is not."""
     if not 1 < len(others) <= MOST_COLUMNS:
         return False
-    own, rest = sample(plan, column), samples(plan, others)
+    own, rest = sample(plan.table, column), samples(plan.table, others)
     return not ((own < np.fmin.reduce(rest)) | (own > np.fmax.reduce(rest))).any()
 
 
 def _parts(plan: Plan, total: Column, numbers: list[Column]) -> list[Column]:
     """The columns whose mean or sum a column holds: the scores, or else some neighbours."""
     columns = [column for column in numbers if column is not total and column.sample]
-    own = sample(plan, total)
+    own = sample(plan.table, total)
     given = ~np.isnan(own)
     if given.sum() < 2 or not 1 < len(columns) <= MOST_COLUMNS:
         return []
-    own, grid = own[given], samples(plan, columns)[:, given]
+    own, grid = own[given], samples(plan.table, columns)[:, given]
     decimals = next((d for d in range(6) if np.allclose(own.round(d), own, rtol=0)), 6)
     slack = (1.1 * 0.1**decimals if decimals else 0.51) + 1e-4 * np.abs(own)
 

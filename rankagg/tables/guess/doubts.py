@@ -1,0 +1,186 @@
+"""The signs that more may not be better in a column, and the question that follows."""
+
+import re
+
+import numpy as np
+
+from rankagg.numeric.arrays import Floats
+from rankagg.tables.cells import Column
+from rankagg.tables.guess.keys import names_people
+from rankagg.tables.guess.samples import (
+    MOST_COLUMNS,
+    are_marks,
+    are_near_full_marks,
+    are_whole,
+    consensus,
+    correlation,
+    opposed,
+    sample,
+    samples,
+)
+from rankagg.tables.guess.support import SCALES
+from rankagg.tables.guess.totals import total_of
+from rankagg.tables.plan import NAMED, AmbiguousError, Options, Plan, ask
+from rankagg.tables.vocabulary import (
+    direction_of,
+    having,
+    is_measure,
+    is_numbered_voter,
+    is_skill,
+    stated_direction,
+)
+from rankagg.tables.words import HARM, NO_CUSTOM, RACER
+
+
+def check_higher_is_usual(plan: Plan, columns: list[Column], scored: bool) -> None:
+    """Ask unless more is better by custom. `scored` says that the columns are called scores."""
+    table = plan.table
+    people = names_people(plan["voter"]) or any(map(is_numbered_voter, columns))
+    if people or (plan.layout == "columns" and not plan.benchmark):
+        return
+    problem = f"it does not say which way {plan.listing(columns, 3)} runs"
+    skills = 2 * sum(is_skill(column.name) for column in columns) >= len(columns)
+    if skills:
+        return
+    if any(NO_CUSTOM.intersection(column.words) for column in table.columns):
+        raise direction_question(plan, columns, problem)
+    if plan.layout == "rows":
+        check_not_rising(plan, columns)
+    numbers = samples(table, columns[:MOST_COLUMNS])
+    if scored or are_marks(numbers) or _lists_highest_first(plan, columns):
+        return
+    if having("item", plan["item"], RACER) or _are_golf_rounds(columns, numbers):
+        raise direction_question(plan, columns, problem)
+    if not _look_like_scores(plan, numbers):
+        problem = f"the numbers in {plan.listing(columns, 3)} may be scores, or errors or times"
+        raise direction_question(plan, columns, problem)
+
+
+def check_not_rising(plan: Plan, columns: list[Column]) -> None:
+    """Tables list the best first, so one that is sorted upwards is likely to hold errors."""
+    total = total_of(plan, columns)
+    key = total or columns[0]
+    numbers = sample(plan.table, key)
+    steps = np.diff(numbers[~np.isnan(numbers)])
+    if any(column.name == "#" for column in plan.table.columns) or (total and plan.benchmark):
+        enough = 2
+    else:
+        enough = 4 if total or plan.benchmark else 9
+    if (steps > 0).sum() >= enough and (steps < 0).mean() <= 0.05:
+        problem = f"it lists the lowest {plan.label(key)} first, and does not say which is better"
+        raise direction_question(plan, columns, problem)
+
+
+def check_against_the_rest(plan: Plan, unknown: list[Column]) -> None:
+    """Ask about columns that put last what the others agree to put first.
+
+    Among people's marks that is only one judge's taste, unless the table has its own ranking.
+    """
+    table, values = plan.table, plan["value"]
+    if len(table) < (3 if len(values) > 2 else 5) or len(values) < 2 or plan["voter"]:
+        return
+    merits = {column: _merit(plan, column) for column in values}
+    sure = [c for c in values if _is_sure(c) and plan.direction_reasons[c] == NAMED]
+    doubtful = [c for c in values if c not in sure and (c in unknown or c not in plan.parts_of)]
+    if plan.ranked_by:
+        guide = -sample(table, plan.ranked_by)
+    else:
+        guide = consensus([merits[c] for c in sure or (values[:1] if len(values) == 2 else values)])
+    against = [column for column in doubtful if opposed(merits[column], guide)]
+    if against and (sure or plan.ranked_by):  # One may just miss the bar that its kin pass.
+        theirs = consensus([merits[column] for column in against])
+        against = [c for c in doubtful if c in against or correlation(merits[c], theirs) >= 0.7]
+    usual = [column for column in values if column not in against]
+    if not against or not usual:
+        return
+    guide = consensus([merits[column] for column in usual])
+    agreed = np.mean([correlation(merits[column], guide) for column in usual]) >= 0.7
+    if not (plan.ranked_by or (agreed and (plan.benchmark or sure))):
+        scale = samples(table, usual)
+        against = [c for c in against if agreed and _lie_apart(sample(table, c), scale)]
+    if against:
+        problem = f"the numbers in {plan.listing(against)} run against the rest"
+        raise direction_question(plan, against, problem)
+
+
+def direction_question(plan: Plan, columns: list[Column], problem: str) -> AmbiguousError:
+    """Which way some columns run. Those that fall as the others rise may differ from them."""
+    everything = len(columns) == len(plan["value"])
+    readings: dict[str, Options] = {
+        f"{better} is better in {plan.listing(columns, 3)}": {
+            "higher_is_better": higher if everything else plan.directions(columns, higher)
+        }
+        for better, higher in (("lower", False), ("higher", True))
+    }
+    falling = _falling(plan, columns) if plan.layout != "columns" else []
+    if 0 < len(falling) < len(columns):
+        mixed = plan.directions(columns, True) | plan.directions(falling, False)
+        readings[f"lower is better only in {plan.listing(falling, 3)}"] = {
+            "higher_is_better": mixed
+        }
+    if not everything:
+        rest = [column for column in plan["value"] if column not in columns]
+        readings["they are to be left out"] = {"columns": plan.option(rest)}
+    apart = not (plan.settings.columns or plan.parts_of)  # A total runs as its parts do.
+    for total in plan.totals[:1] if apart else []:
+        readings[f"{plan.label(total)} alone ranks the items"] = {"columns": plan.option([total])}
+    return ask(plan.table, problem, readings)
+
+
+def _falling(plan: Plan, columns: list[Column]) -> list[Column]:
+    """Those of some columns that fall as the other values, or the table's own ranking, improve."""
+    table = plan.table
+    guides = [-sample(table, c) for c in having("rank", plan.unread) if c.numeric]
+    guides = guides or [_merit(plan, c) for c in plan["value"] if c not in columns]
+    if not guides or len(columns) > MOST_COLUMNS:
+        return []
+    guide = consensus(guides)
+    return [column for column in columns if correlation(guide, sample(table, column)) < 0]
+
+
+def _look_like_scores(plan: Plan, numbers: Floats) -> bool:
+    """Benchmarks share one scale. Sites and judges may each have their own."""
+    if plan.benchmark:
+        return are_near_full_marks(numbers)
+    given = [own[~np.isnan(own)] for own in numbers]
+    places = [own for own in given if 1 in own and len(set(own)) == len(own) > 4]
+    if are_whole(numbers) and 2 * len(places) >= len(given):
+        return False
+    scales = (5, 10, 20, 50, 100) if are_whole(numbers) else SCALES
+    each = all(are_near_full_marks(own, scales) for own in given if len(own))
+    return each or are_near_full_marks(numbers, scales)
+
+
+def _lists_highest_first(plan: Plan, columns: list[Column]) -> bool:
+    table = plan.table
+    if plan.layout != "rows" or len(table) < 4:
+        return False
+    keys = [
+        sample(table, total_of(plan, columns) or columns[0]),
+        consensus([sample(table, column) for column in columns]),
+    ]
+    return any((np.diff(key) < 0).any() and not (np.diff(key) > 0).any() for key in keys)
+
+
+def _are_golf_rounds(columns: list[Column], numbers: Floats) -> bool:
+    rounds = all(re.fullmatch(r"(r|rd|round|day) ?\d", " ".join(c.words)) for c in columns)
+    return rounds and are_whole(numbers) and not (numbers < 58).any()
+
+
+def _is_sure(column: Column) -> bool:
+    """Whether a column's direction is beyond doubt. That of "Error detection" is not."""
+    if stated_direction(column.name) or is_measure(column.name):
+        return True
+    words = column.words
+    in_passing = HARM.intersection(words[:-1]) and words[-1] != "rate"
+    return bool(direction_of(column.name)) and not in_passing
+
+
+def _lie_apart(one: Floats, others: Floats) -> bool:
+    """Whether some numbers lie outside the rest. One judge's marks do not, however contrary."""
+    return not ((one <= np.nanmax(others)).any() and (one >= np.nanmin(others)).any())
+
+
+def _merit(plan: Plan, column: Column) -> Floats:
+    numbers = sample(plan.table, column)
+    return -numbers if column in plan.lower else numbers
