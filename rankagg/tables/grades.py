@@ -1,5 +1,6 @@
 """Words that stand for marks, and their order."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
@@ -17,7 +18,7 @@ _FIXED = {
     -4: "terrible|awful",
     -1: "no|non|nein",
     0: "neutral|neutre|neither|borderline|undecided|regular|moyen|fair|maybe|if need be"
-    "|si necessaire",
+    "|si necessaire|teils teils",
     1: "yes|oui|ja",
     4: "excellent|excelente|ausgezeichnet",
     5: "outstanding",
@@ -27,7 +28,7 @@ _GOOD = frozenset(
     words_of("""
     good agree accept acceptable like satisfied satisfactory important likely interested useful
     helpful effective appealing favorable favourable bien bon satisfait bueno satisfecho gut
-    zufrieden wichtig importante""")
+    zufrieden wichtig importante favorably favourably""")
 )
 _BAD = frozenset(words_of("poor bad reject mauvais malo schlecht"))
 _DEGREES = {
@@ -51,7 +52,8 @@ def strength(label: str) -> float | None:
     >>> [strength(x) for x in ("Very dissatisfied", "Not at all useful", "Weak accept", "Ann")]
     [-2.0, -2.0, 0.5, None]
     """
-    *degree, word = words_of(label[:60]) or [""]
+    text = re.sub(r"(?i)^not (\w+) at all$", r"not at all \1", label[:60])
+    *degree, word = words_of(text) or [""]
     if degree[:1] in (["neither"], ["ni"], ["weder"]):
         return 0
     if (phrase := " ".join([*degree, word])) in _STRENGTHS:

@@ -1,8 +1,9 @@
 """Where a table starts and ends among titles, notes and totals."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import pairwise, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 import numpy as np
 
@@ -48,6 +49,17 @@ def find_header(grid: Sequence[Column], path: str) -> int:
         data = Reading("no row names the columns", {"header": 0})
         raise AmbiguousError(f"{path}: row {first + 1} may be data or column names", [names, data])
     return first + 1
+
+
+def grouped_names(grid: Sequence[Column], header: int) -> list[str] | None:
+    """Names such as "Judge 1 - Design", where the header repeats names under a row of groups."""
+    above, names = ([column.cell(row - 1) for column in grid] for row in (header - 1, header))
+    uses = Counter(filter(None, names))
+    if len(uses) == uses.total() or len(set(above) - {""}) < 2:
+        return None
+    groups = accumulate(above, lambda last, cell: cell or last)
+    pairs = zip(groups, names, strict=True)
+    return [f"{group} - {name}" if group and uses[name] > 1 else name for group, name in pairs]
 
 
 def is_summary(columns: Sequence[Column], k: int) -> bool:
@@ -110,7 +122,9 @@ def _names_all(rows: Sequence[Sequence[str]], usual: Sequence[bool]) -> bool:
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether numbers head all columns of numbers, other than a label and then years or such."""
-    numbers = [cell for cell in row if is_number_like(cell) and not cell.startswith("[")]
+    numbers = [
+        cell for cell in row if is_number_like(cell) and not re.search(r"^\[|\w{3}$(?<!\d)", cell)
+    ]
     for cell, *column in zip(row, *below[:10], strict=True):
         worded = fold(cell) not in NO_VALUE and not is_number_like(cell)
         if worded and any(map(is_number_like, column)):

@@ -11,10 +11,10 @@ from rankagg.numeric.arrays import Ints
 from rankagg.tables import delimited, frames
 from rankagg.tables.cells import UNSAVED, Column
 from rankagg.tables.files import WORKBOOKS, InputFile, suffix_of
-from rankagg.tables.headers import find_header, is_summary, repeats_header
+from rankagg.tables.headers import find_header, grouped_names, is_summary, repeats_header
 from rankagg.tables.names import fold, naming, quoted, split_list, tidy, unguarded
 from rankagg.tables.settings import TableSettings
-from rankagg.tables.surveys import survey_header, without_non_votes
+from rankagg.tables.surveys import merged_answers, survey_header, without_non_votes
 from rankagg.tables.table import Table
 from rankagg.tables.vocabulary import role_of
 
@@ -44,13 +44,15 @@ def read_table(file: InputFile, settings: TableSettings) -> Table:
             raise InputError(f"it has no rows below row {header}, the header")
     if header > 1:
         notes.append(f"The header is in row {header}.")
-    above = range(0 if survey else min(header - 1, 60))
+    grouped = grouped_names(grid, header) if header > 1 and not survey else None
+    above = range(0 if survey else min(header - 1 - bool(grouped), 60))
     preamble = [column.cell(k) for k in above for column in grid[:200] if column.cell(k)]
     names = survey[1] if survey else [c.cell(header - 1) if header else "" for c in grid]
-    columns = _named([column.take(slice(header, None)) for column in grid], names, settings)
+    body = [column.take(slice(header, None)) for column in grid]
+    columns = _named(body, grouped or names, settings)
     rows = np.arange(header, len(grid[0].codes)) + 1
     table = Table(path, columns, rows, header, {}, notes, separator, settings.decimal, preamble)
-    table = _without_filler(table)
+    table = _without_filler(merged_answers(table) if survey else table)
     return without_non_votes(_without_formulas(table) if separator is None else table)
 
 

@@ -18,8 +18,8 @@ from rankagg.tables.vocabulary import having, is_numbered_voter
 from rankagg.tables.words import JUDGE
 
 Use: TypeAlias = Literal[
-    "value", "item", "voter", "error", "count", "place", "seed", "criterion", "shown", "best",
-    "worst", "side", "score", "result", "wins", "draw", "date", "cluster", "unread",
+    "value", "item", "voter", "error", "count", "place", "seed", "criterion", "weight", "shown",
+    "best", "worst", "side", "score", "result", "wins", "draw", "date", "cluster", "unread",
 ]  # fmt: skip
 Options: TypeAlias = Mapping[str, object]
 """Keywords of `read`."""
@@ -80,6 +80,7 @@ class Plan:
         lower_rows: The rows in which less is better, where rows name their measure.
         direction_reasons: Why each column of values has its kind and direction.
         weights: What each column of values counts for, if not 1.
+        judge_of: Whose each column of values is, where a judge has one for each criterion.
         totals: The columns that sum up others.
         parts_of: The table's own total or average, for each column that is part of it.
         places: The place that each column of choices stands for.
@@ -102,6 +103,7 @@ class Plan:
     lower_rows: Bools | None = None
     direction_reasons: dict[Column, str] = field(default_factory=dict)
     weights: dict[Column, float] = field(default_factory=dict)
+    judge_of: dict[Column, str] = field(default_factory=dict)
     totals: list[Column] = field(default_factory=list)
     parts_of: dict[Column, Column] = field(default_factory=dict)
     places: dict[Column, int] = field(default_factory=dict)

@@ -13,6 +13,8 @@ from rankagg.tables.table import Table
 
 _NO_VOTES = {"a preview": ("preview", 1), "a test": ("test", 2), "spam": ("spam", 8)}
 """The word, and the bit of the number, with which Qualtrics marks a response."""
+ASIDE = "(no answer)"
+"""Ends the name of a column that only goes with an answer, as its order of display does."""
 _STAR_VOTE = ["voterID", "voteTime", "pollID"]
 
 
@@ -27,7 +29,7 @@ def survey_header(grid: Sequence[Column]) -> tuple[int, list[str]] | None:
         if above[0] in ("V1", "StartDate") and row[0] in ("ResponseID", "Start Date"):
             two_rows = number, list(map(_from_legacy_qualtrics, row, above))
         gaps = (name for name, cell in zip(above, row, strict=True) if name and not cell)
-        if ["respondent", "id"] in map(words_of, gaps) and row.count("") > 1 and "" in above:
+        if ["respondent", "id"] in map(words_of, gaps) and "" in above:
             return number, _from_surveymonkey(above, row)
     return two_rows
 
@@ -44,6 +46,9 @@ def without_non_votes(table: Table) -> Table:
             for c in table.columns[3:]
         ]
         return replace(table, columns=[*table.columns[:3], *stars])
+    if asides := [column for column in table.columns if column.name.endswith(ASIDE)]:
+        note = f"Left out {len(asides)} columns of display orders, timings and text boxes."
+        table = replace(table, columns=table.besides(asides), notes=[*table.notes, note])
     qualtrics = table.find({"startdate"}) and table.find({"status", "responsetype"})
     for reason, (word, bit) in _NO_VOTES.items() if qualtrics else ():
         status = table.find({"status", "responsetype"})[0]
@@ -58,11 +63,29 @@ def without_non_votes(table: Table) -> Table:
     return table
 
 
+def merged_answers(table: Table) -> Table:
+    """SurveyMonkey may give each answer a column, as in "Q [Ann - Good]". An item needs one."""
+    groups: dict[str, list[Column]] = {}
+    for column in table.columns:
+        item, dash, answer = column.name.removesuffix("]").rpartition(" - ")
+        spread_out = dash and "[" in item and set(column.labels) <= {"", answer}
+        groups.setdefault(f"{item}]" if spread_out else str(column.number), []).append(column)
+    columns = []
+    for name, (first, *others) in groups.items():
+        if others:
+            rows = zip(first.cells, *(column.cells for column in others), strict=True)
+            merged = Column.of(", ".join(filter(None, row)) for row in rows)
+            columns.append(replace(merged, name=name, named=True, number=first.number))
+        else:
+            columns.append(first)
+    return replace(table, columns=columns)
+
+
 def _from_qualtrics(text: str, import_id: str) -> str:
     """The row above the import ids holds "Question - Ann". Some columns only go with an answer."""
     aside = "_DO" in import_id or " - Display Order" in text or text.endswith(" - Text")
     if aside or re.search(r"_(TEXT|GROUP|(FIRST|LAST)_CLICK|PAGE_SUBMIT|CLICK_COUNT)\b", import_id):
-        return text.translate(str.maketrans("[]", "()"))
+        return f"{text.translate(str.maketrans('[]', '()'))} {ASIDE}"
     question, *item = re.split(
         " [-\u2013\u2014] ", text.removesuffix(" - Selected Choice"), maxsplit=1
     )

@@ -19,7 +19,7 @@ from rankagg.tables.wording import ordinal
 
 NO_OPINION = re.compile(
     "noopinion|abstain(ed)?|(i)?(dont|donot)know|notsure|unsure|cantsay|conflict|recused"
-    "|notapplicable|(didnot|didnt)(attend|use|see|try)"
+    "|notapplicable|unfamiliar(na)?|keineangabe|sansavis|(didnot|didnt)(attend|use|see|try)"
     "|(havent|havenot|not|didnt|never)(seen?|tried|try|read|used?)(it)?"
 )
 """Cells with which a voter compares an item with nothing, as `normalized_name` spells them."""
@@ -83,14 +83,15 @@ def holds_times(column: Column) -> bool:
     if role_of(column.name) == "cost":
         return True
     bare = role_of(column.name) in (None, "summary", "seed")
-    return bare and ("." in first or first.count(":") == 2)
+    long = any(re.match(r"(2[4-9]|[3-9]\d):", label) for label in column.sample)
+    return bare and ("." in first or first.count(":") == 2 or long)
 
 
 def says_best_and_worst(column: Column) -> bool:
     """Whether a column marks the best and the worst of each set, in words or as 1 and -1."""
     if len(column.labels) > len(_ENDS) or {"rank", "rating"}.intersection(column.words):
         return False
-    ends = {_ENDS.get(fold(label)) for label in column.labels}
+    ends = set(map(_end, column.labels))
     return {1, -1} <= ends and None not in ends and (not column.numeric or "choice" in column.words)
 
 
@@ -122,7 +123,7 @@ def read_values(
     if not settings.grades and settings.kind != "ranks" and _are_ticks(columns, ballot_axis):
         return Values(_ticks(table, columns, ballot_axis), each, "ratings")
     if len(columns) == 1 and says_best_and_worst(columns[0]):
-        ends = np.array([_ENDS[fold(label)] for label in columns[0].labels], dtype=float)
+        ends = np.array(list(map(_end, columns[0].labels)), dtype=float)
         return Values(ends[columns[0].codes][None], each, "ratings")
     worded = [label for column in columns if column.floats is None for label in column.sample]
     legend = " ".join(x if _LABELLED.fullmatch(x) else "stars" for x in filter(_has_words, worded))
@@ -199,6 +200,11 @@ def _ticks(table: Table, columns: Sequence[Column], ballot_axis: int) -> Floats:
     ]
     answered = np.any([column.filled for column in columns], axis=ballot_axis, keepdims=True)
     return np.where(answered, [table.numbers(column) for column in spelled], np.nan)
+
+
+def _end(label: str) -> int | None:
+    """1 for a cell such as "Best" or "Most important", -1 for the other end, and 0 between."""
+    return _ENDS.get(fold(label.partition(" ")[0]))
 
 
 def _has_words(label: str) -> bool:

@@ -14,12 +14,15 @@ from rankagg.tables.words import (
     COUNT,
     DEMERIT,
     DETAIL,
+    ELECTED,
     FACT,
     FAST,
     HARM,
     ITEM,
+    JUDGE,
     LABEL,
     MERIT,
+    METRIC,
     OCCASION,
     QUALIFIER,
     RANK,
@@ -68,7 +71,7 @@ _NAMED: dict[Role, str] = {
     "spread": r"(.* )?q [09]\d\d|.* q (05|25|75|95)"  # Quantiles. Q1 and Q10 are questions.
     r"|(.* )?((lower|upper)( ?bound| ?whisker)?|lo|hi|var|variance)|(ci )?(low|high|min|max)"
     r"|(.* )?(ci|sd|std|stdev|stddev|standard deviation)( .*)?",
-    "rank": r"rank (test|val) .*|(?!.*\b(reciprocal|page|percentile)\b)"
+    "rank": r"rank (test|val|style).*|(?!.*\b(reciprocal|page|percentile)\b)"
     rf"(.* )?({'|'.join(RANK)})( \d+| ub)?",
     "rating": "|".join([*RATING, "(metric )?value", "result", "win ?rate", "elo"])
     + "|arena (score|elo)",
@@ -76,14 +79,16 @@ _NAMED: dict[Role, str] = {
 _ANY_NAMED = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _NAMED.items()))
 _HOW_MANY = re.compile(r"(n|num|no\.? of|number of)($|[_ .])|#.|.* #$", re.IGNORECASE)
 _UNIT = re.compile(r"[$\u20ac\u00a3]|[_(\[]([n\u00b5\u03bc]?s|min|h|[kMG]B)[)\]]?$")
+_PER_SECOND = re.compile(r"(/|\bper |_per_) ?(s|sec|second)\b", re.IGNORECASE)
 _RACE = re.compile(r"(?<![\d.])(60|\d{1,2}[01]0) ?m(?![a-z/])")
 """A distance that is run or swum, as in 100m."""
 _CONDITION = re.compile(
     r" (to|per|when|until|if) (success|solved|resolved|pass)\b|\bsolved in\b|explained by"
+    r"|\bfp (8|16|32|64)\b"
 )
-"""In "Cost per success" or "Solved in 6", the good word is not what is measured."""
+"""In "Cost per success", "Solved in 6" or "fp16", the known word is not what is measured."""
 _SPLIT = re.compile(
-    r"\b(f 1|r 2|top [15]|hd 95|m io u|io u|(win|hit) rate|(abs|sq) rel|exact match"
+    r"\b(f 1|r 2|top [15]|hd 95|m io u|io u|(win|hit) rate|(abs|sq) rel|exact match|false (positive|negative|alarm)"
     r"|[pqe] val(ue)?|p adj)\b"
 )
 _STATED: dict[Better, str] = {
@@ -106,6 +111,8 @@ def role_of(name: str) -> Role | None:
     nouns = _nouns(words)
     if "".join(words) in COUNT:
         return "count"
+    if words[1:] == ["by"] and words[0] in ("scored", "judged", "rated", "marked", "reviewed"):
+        return "voter"
     if "".join(words) in ("gameid", "matchid", "gameno", "matchno"):
         return "contest"
     for role, known in KEYS.items():
@@ -121,12 +128,12 @@ def role_of(name: str) -> Role | None:
         return "seed"
     if _HOW_MANY.match(name) or (len(words) > 1 and words[-1] in FACT):
         return "fact"
-    if CONTRAST.intersection(words) and not stated_direction(name):
+    if (CONTRAST.intersection(words) and not stated_direction(name)) or "github" in words:
         return "fact"
     terms = _terms(name)
     if not _SCORED.isdisjoint(terms) and words[-1:] != ["time"]:
         return None
-    if not _COST.isdisjoint(terms) or _UNIT.search(name) or words[-2:] == ["per", "second"]:
+    if not _COST.isdisjoint(terms) or _UNIT.search(name) or _PER_SECOND.search(name):
         return "cost"
     return "fact" if FACT.intersection(words) or words == ["learning", "rate"] else None
 
@@ -139,7 +146,7 @@ def role_among(names: Iterable[str]) -> Role | None:
     """
     roles = Counter(_role_of_one(name[:LONGEST]) for name in islice(names, 12))
     for role in ("voter", "item", "task"):
-        if roles[role] > 1 and 2 * roles[role] >= roles.total():
+        if roles[role] > 1 and 3 * roles[role] >= roles.total():
             return role
     return None
 
@@ -152,7 +159,17 @@ def having(role: Role, columns: Iterable[Column], among: Collection[str] = ()) -
 
 def task_columns(columns: Iterable[Column]) -> list[Column]:
     """The columns that name tasks. One of numbers that is just called Study may be an item."""
-    return [c for c in having("task", columns) if not c.numeric or LABEL.intersection(c.words)]
+    columns = list(columns)
+    named = [c for c in having("task", columns) if not c.numeric or LABEL.intersection(c.words)]
+    return named or list(filter(names_measures, columns[:1]))
+
+
+def names_measures(column: Column) -> bool:
+    """Whether each cell of a column names a measure, as "Accuracy" and "Blur \u2193" do."""
+    if having("task", [column], METRIC):
+        return True
+    labels = [] if column.numeric or role_of(column.name) in ("item", "voter") else column.sample
+    return len(labels) > 1 and 2 * sum(map(is_measure, islice(labels, 12))) > min(len(labels), 12)
 
 
 def stated_direction(name: str) -> Better | None:
@@ -173,10 +190,12 @@ def direction_of(name: str) -> Better | None:
     terms = _terms(name)
     measures = [term for term in terms if term in _MEASURES]
     negated = re.match(r"-|neg_|1 ?-", name) or "negative log likelihood" in " ".join(terms)
+    if measures and measures[-1] in DEMERIT and "<" in name:
+        return None  # It may be the share of errors within a bound.
     if measures:
         return "higher" if (measures[-1] in MERIT) != bool(negated) else "lower"
     if role_of(name) == "cost":
-        rate = FAST.intersection(terms) or "tokens" in terms or terms[-1:] == ["second"]
+        rate = FAST.intersection(terms) or "tokens" in terms or _PER_SECOND.search(name)
         return "higher" if rate and not name.startswith("$") else "lower"
     if re.search(r"\u03b4|\\delta", name[:LONGEST]):  # The share of depths within a tolerance.
         return "higher" if "1.25" in name else None
@@ -197,7 +216,7 @@ def measure_in(name: str) -> str | None:
 def is_score(name: str) -> bool:
     """Whether a name speaks of a score, a mark or votes. In "error rate", rate does not."""
     terms = _terms(name)
-    joined = any(term.endswith("score") for term in terms)
+    joined = any(term.endswith(("score", "punkte")) for term in terms)
     return joined or not _SCORE.isdisjoint(terms) or role_of(name) == "rating"
 
 
@@ -233,7 +252,10 @@ def _role_of_one(name: str) -> Role | None:
         return "item"
     if not WELL_KNOWN_TASKS.isdisjoint(words):
         return "task"
-    return role_of(words[0]) if _is_numbered(words) else None
+    if _is_numbered(words[:2]) and words[0] in JUDGE:  # As in "Judge 1 - Design".
+        return "voter"
+    prefixed = len(words) > 1 and words[0] in ELECTED and re.match(r"\w+_", name)
+    return role_of(words[0]) if prefixed or _is_numbered(words) else None
 
 
 def _nouns(words: list[str]) -> set[str]:
@@ -243,7 +265,11 @@ def _nouns(words: list[str]) -> set[str]:
 
 def _is_summary(words: list[str]) -> bool:
     """Whether the words are like "Overall score" or "Mean WER", and name no task of their own."""
-    rest = set(words) - RATING - {"macro", "grand", "global", "win", "of", "test", "norm"}
+    rest = (
+        set(words)
+        - RATING
+        - {"evaluation", "macro", "grand", "global", "win", "of", "test", "norm"}
+    )
     if rest and rest <= {"final", "best", "combined", "weighted", "composite", "aggregate"}:
         return len(words) > 1 or words[0] in ("final", "composite", "aggregate")
     technical = MERIT - {"precision"} | DEMERIT

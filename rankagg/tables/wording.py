@@ -60,6 +60,8 @@ def low_is_best(text: str) -> bool | None:
     [False, True, None]
     """
     text = text[:5000].casefold()
+    if "schulnote" in text:
+        return True
     ends = {int(n): bool(best) for n, best in _END.findall(_RUNS.sub("", text))}
     if not ends:
         runs = _RUNS.search(text) if "rank" in text else None

@@ -9,14 +9,14 @@ def _words(text: str) -> frozenset[str]:
 JUDGE = _words("""
     judge juror jury rater reviewer referee critic evaluator assessor examiner marker grader
     panelist panellist taster cupper adjudicator interviewer scorer expert site source j
-    publication outlet pollster ranker
+    inspector publication outlet pollster ranker
     juge jure juez jurado evaluador avaliador giudice richter gutachter prufer""")
 """Voters whose names are public."""
 SOURCE = _words("source site publication")
 """Beside a model, these say who reported its results, and are no judges."""
 VOTER = JUDGE | _words("""
     voter vote ballot respondent resp response participant user username member email timestamp cvr
-    annotator worker listener observer assessor consumer
+    annotator worker listener observer consumer stakeholder reader
     votant electeur votante wahler horodateur zeitstempel""")
 CRITERION = _words("criterion criteria dimension")
 METRIC = _words("metric measure")
@@ -36,6 +36,7 @@ SYSTEM = _words("""
     model system method algorithm algo classifier estimator learner architecture approach
     agent llm strategy solver optimizer retriever detector framework library engine pipeline
     controller tracker encoder codec tool database policy forecaster technique embedder reranker
+    network program server compiler generator
     modele modelo modello modell methode metodo algorithme algoritmo algorithmus""")
 """Items that benchmarks measure."""
 RACER = _words("athlete runner driver swimmer rider cyclist skier golfer boat crew horse")
@@ -44,7 +45,8 @@ ITEM = ELECTED | SYSTEM | RACER | _words("""
     item competitor contestant entrant entry skater diver gymnast couple player team film movie
     song album book game wine beer dish restaurant hotel product brand project proposal applicant
     application university institution document doc paper poster submission abstract startup
-    vendor supplier gene presenter performer finalist stimulus formulation treatment
+    vendor bidder supplier gene presenter performer finalist stimulus formulation treatment
+    act story essay piece costume squad feature flavour laptop pathway ligand
     equipe equipo projet proyecto projeto projekt progetto produit producto""")  # fmt: skip
 PLACE = _words("country city school company provider")
 """Items, unless something else is: they also say where an item or a voter is from."""
@@ -64,11 +66,12 @@ DETAIL = VOTER | _words("""
 WELL_KNOWN_SYSTEMS = _words("""
     gpt claude gemini gemma llama mistral mixtral qwen deepseek grok bert roberta whisper resnet
     vgg vit efficientnet yolo yolov unet lstm gru cnn mlp transformer svm svc knn xgboost xgb
-    lightgbm lgbm catboost adaboost logistic regression randomforest arima baseline ours""")
+    lightgbm lgbm catboost adaboost logistic regression randomforest arima baseline ours
+    rf gbm lda lasso ridge""")
 WELL_KNOWN_TASKS = _words("""
     mmlu gsm hellaswag hella arc truthfulqa truthful winogrande wino humaneval mbpp gpqa bbh ifeval
     musr aime piqa siqa boolq obqa squad triviaqa mmmu mmbench mathvista swe hle cola sst mrpc qqp
-    mnli qnli rte sts nfcorpus scifact fiqa hotpotqa scidocs bench ocrbench""")
+    mnli qnli rte sts nfcorpus scifact fiqa hotpotqa scidocs ocrbench qa lambada geekbench""")
 """Benchmarks that are reported as scores, and never as errors."""
 SKILL = _words("""
     math maths coding reasoning knowledge writing reading retrieval classification clustering
@@ -87,28 +90,29 @@ RATING = _words("""
     rating ratings rate score scores mark marks point points pts grade star stars
     punkte puntos puntaje puntuacion pontos punteggio""")
 SUMMARY = _words("""
-    total sum mean average avg median overall moyenne promedio gesamt summe durchschnitt""")
+    total tot sum mean average avg median overall moyenne promedio gesamt summe durchschnitt""")
 ERROR = _words("error err se sem stderr")
 COUNT = _words("""
     count counts weight weights votes voters ballots frequency freq multiplicity ballotcount
-    votecount numvotes numvoters numballots numberofvotes numberofvoters numberofballots""")
+    votecount numvotes numvoters numballots numberofvotes numberofvoters numberofballots
+    noofvotes noofvoters noofballots noofpapers""")
 MERIT = _words("""
     accuracy acc precision prec recall auc auroc auprc aupr roc ap map rr mrr ndcg dcg bleu
     chrf rouge meteor cider comet em psnr ssim iou miou dice mcc kappa correlation corr spearman
     pearson pcc plcc srcc elo winrate success solved resolved pass reward sensitivity specificity
     likelihood mos smos f1 r2 top1 top5 exactmatch explained hitrate bertscore bleurt jaccard
-    ari nmi silhouette pesq stoi sdr snr hota mota sharpe bacc""")
+    ari nmi silhouette pesq stoi sdr snr hota mota return returns sharpe bacc cindex concordance""")
 DEMERIT = _words("""
     wer cer ter der eer per mse rmse mae mape smape mase nmae nmse nrmse rmsd rmsle crps ece
     brier nll logloss perplexity ppl bpc bpb fid fvd kid lpips epe ade fde fpr fnr frr fdr fp
     fn dists niqe brisque aic bic pvalue pval padj qvalue evalue hausdorff chamfer pinball
     wape wmape rmspe msle medae jer deviance qlike wql owa mcd hd95 assd absrel sqrel ate rpe
-    igd""")
+    igd falsepositive falsenegative falsealarm""")
 HARM = _words("""
     error errors err loss losses regret penalty penalties deduction deductions faults mistakes
     failure failures failed violations hallucination toxicity deviation distance strokes risk
     makespan timeouts backtracks crashes collisions crime pollution corruption mortality
-    defects complaints hurdle hurdles marathon""")
+    harm harmful defects complaints hurdle hurdles marathon""")
 """Everyday words for what is bad. A task may have one in its name, as Error detection does."""
 NO_CUSTOM = _words("""
     objective rtf rtfx librispeech tedlium gigaspeech voxpopuli fleurs wikitext par hole thru""")
@@ -120,7 +124,7 @@ SLOW = _words("""
 FAST = _words("throughput speed speedup fps qps tps rps rtfx")
 QUALIFIER = _words("""
     val valid validation test train training dev eval best final top macro micro weighted
-    balanced at k p per s pct percent cv rate win arena real cpu wall fit inference""")
+    balanced at k m p per s pct percent cv rate win arena real cpu wall fit inference""")
 """Words beside a measure that name no task."""
 FACT = _words("""
     params parameters param size dimensions dim dims layers context tokens length year date
@@ -129,6 +133,7 @@ FACT = _words("""
     order bib lane table booth room age confidence expertise factor ratio fraction gpus threads
     frames threshold tp tn url link license id no pk level bits dropout rows questions tasks
     turns words laps bye lat lon lng latitude longitude population
-    difficulty number stat statistic""")
-CONTRAST = _words("gain delta diff difference gap vs bias residual coverage")
+    nr startnr difficulty number stat statistic""")
+CONTRAST = _words("""
+    gain delta diff difference gap vs bias residual coverage reduction saved saving improvement""")
 """With one of these, a measure is set against something else, and its direction is open."""

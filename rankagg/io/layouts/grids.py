@@ -7,7 +7,15 @@ import numpy as np
 
 from rankagg.data.profile import Missing
 from rankagg.io.ballots import RawBallots
-from rankagg.io.layouts.marks import Marks, averaged, read_counts, read_marks, voter_names
+from rankagg.io.layouts.marks import (
+    Marks,
+    averaged,
+    criterion_weights,
+    read_counts,
+    read_marks,
+    rounded,
+    voter_names,
+)
 from rankagg.io.settings import Settings
 from rankagg.numeric.arrays import Floats, Ints
 from rankagg.tables.cells import distinct_rows, words_of
@@ -24,7 +32,8 @@ def read_columns(plan: Plan) -> RawBallots:
     firsts = owners = np.arange(len(table))
     if plan.averaged:
         firsts, owners = table.groups(plan["voter"])
-        marks, counts = averaged(plan, marks, owners), counts / np.bincount(owners)[owners]
+        weights = criterion_weights(plan)
+        marks, counts = averaged(plan, marks, owners, weights), counts / np.bincount(owners)[owners]
     voters = None
     if plan["voter"] and plan.may_name_voters():
         voters = voter_names(plan, np.array(table.joined(plan["voter"]), object)[firsts].tolist())
@@ -57,17 +66,37 @@ def read_rows(plan: Plan) -> RawBallots:
     if plan.averaged:
         firsts, group = table.groups(plan["item"])
         marks, items = averaged(plan, marks, group), [items[k] for k in firsts.tolist()]
+    origin, names = np.array(plan.values.origin), [column.name for column in columns]
+    if plan.judge_of:
+        names = list(dict.fromkeys(plan.judge_of.values()))
+        marks, origin = _by_judge(plan, marks, names), np.arange(len(names))
+        columns = [next(c for c in columns if plan.judge_of[c] == name) for name in names]
     ballots = _best_first(plan, marks, "rows")
     return replace(
         ballots,
         items=items,
         default_missing=missing,
-        ballot=np.array(plan.values.origin)[ballots.ballot],
-        counts=np.array([plan.weights.get(column, 1.0) for column in columns]),
+        ballot=origin[ballots.ballot],
+        counts=np.array([1.0 if plan.judge_of else plan.weights.get(c, 1.0) for c in columns]),
         rows=np.array([column.number for column in columns]),
         unit="column",
-        voters=voter_names(plan, [column.name for column in columns]),
+        voters=voter_names(plan, names),
     )
+
+
+def _by_judge(plan: Plan, marks: Marks, judges: list[str]) -> Marks:
+    """Each judge's weighted mean over the columns that hold that judge's criteria."""
+    columns = [plan["value"][k] for k in plan.values.origin]
+    shares = np.array(
+        [
+            [plan.weights.get(c, 1.0) * (plan.judge_of[c] == judge) for c in columns]
+            for judge in judges
+        ]
+    )
+    plan.notes.append("A judge's mark is the mean of that judge's criteria.")
+    with np.errstate(all="ignore"):
+        means = shares @ np.nan_to_num(marks.values) / (shares @ ~np.isnan(marks.values))
+    return marks._replace(values=rounded(means), errors=None)
 
 
 def _read(plan: Plan) -> tuple[Marks, Missing | None]:

@@ -5,13 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from rankagg.io.ballots import RawBallots
-from rankagg.io.layouts.marks import Marks, averaged, read_counts, read_marks, rounded
+from rankagg.io.layouts.marks import (
+    Marks,
+    averaged,
+    criterion_weights,
+    read_counts,
+    read_marks,
+    rounded,
+)
 from rankagg.numeric.arrays import Floats, Ints
 from rankagg.tables.cells import Column, first_repeat, group_rows
 from rankagg.tables.guess.repeats import repeats_question
-from rankagg.tables.names import fold, quoted, unguarded
+from rankagg.tables.names import quoted, unguarded
 from rankagg.tables.plan import Plan
-from rankagg.tables.settings import weights_of
 from rankagg.tables.table import Table
 from rankagg.tables.values import without_opinion
 
@@ -37,7 +43,7 @@ def read_long(plan: Plan) -> RawBallots:
     keys = [(len(voters) + 1, voter + 1), (len(items) + 1, item + 1)]
     if plan.averaged:
         firsts, group = group_rows(keys)
-        marks = averaged(plan, marks, group, _criterion_weights(plan))
+        marks = averaged(plan, marks, group, criterion_weights(plan))
         voter, item = voter[firsts], item[firsts]
     elif plan.kind == "ratings":
         rows = np.flatnonzero(valued)
@@ -120,14 +126,3 @@ def _over_criteria(plan: Plan, marks: Marks) -> Marks:
         return marks._replace(values=means)
     errors = np.sqrt((np.nan_to_num(shares * marks.errors) ** 2).sum(axis=0, keepdims=True))
     return marks._replace(values=means, errors=errors)
-
-
-def _criterion_weights(plan: Plan) -> Floats | None:
-    """Each row's weight, where a column names its criterion."""
-    column = plan.first("criterion")
-    if not column:
-        return None
-    weights = {fold(name): weight for name, weight in weights_of(plan.settings.weights).items()}
-    for name in weights.keys() - set(map(fold, column.labels)):
-        raise plan.table.refuse(f"--weights names {name!r}, which it does not hold", column=column)
-    return np.array([weights.get(fold(label), 1.0) for label in column.labels])[column.codes]

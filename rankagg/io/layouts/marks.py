@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rankagg.numeric.arrays import Floats, Ints
+from rankagg.tables.names import fold
 from rankagg.tables.plan import Plan
+from rankagg.tables.settings import weights_of
 
 
 class Marks(NamedTuple):
@@ -69,6 +71,23 @@ def averaged(plan: Plan, marks: Marks, group: Ints, weights: Floats | None = Non
             errors = np.maximum(errors, stated)
     plan.notes.append(f"Each value is the mean of up to {counts.max():,.0f} repeated rows.")
     return marks._replace(values=means, errors=errors)
+
+
+def criterion_weights(plan: Plan) -> Floats | None:
+    """Each row's weight, where a column names its criterion."""
+    column = plan.first("criterion")
+    if not column:
+        return None
+    if plan["weight"] and not plan.settings.weights:
+        stated = plan.table.numbers(plan["weight"][0])
+        if not (stated >= 0).all():
+            row = int(np.argmin(stated >= 0))
+            raise plan.table.refuse("a weight must be 0 or more", row, plan["weight"][0])
+        return stated
+    weights = {fold(name): weight for name, weight in weights_of(plan.settings.weights).items()}
+    for name in weights.keys() - set(map(fold, column.labels)):
+        raise plan.table.refuse(f"--weights names {name!r}, which it does not hold", column=column)
+    return np.array([weights.get(fold(label), 1.0) for label in column.labels])[column.codes]
 
 
 def rounded(means: Floats) -> Floats:

@@ -20,6 +20,7 @@ from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
 from rankagg.tables.values import holds_ticks
 from rankagg.tables.vocabulary import having, role_of
+from rankagg.tables.wording import grid_parts
 from rankagg.tables.words import METRIC
 
 _NEEDS = {
@@ -84,7 +85,8 @@ def _check_no_grades(table: Table, settings: TableSettings) -> None:
     uses = Counter(label for column in few for label in column.sample)
     graded = [column for column in few if all(uses[label] > 1 for label in column.sample)]
     words = [label for label, count in uses.most_common() if count > 1]
-    if 1 < len(words) <= 8 and len(graded) > max(2, len(vote_columns(table, settings))):
+    votes = vote_columns(table, settings)
+    if 1 < len(words) <= 8 and len(graded) > max(2, len(votes)) and not any(map(grid_parts, votes)):
         raise table.refuse(
             f"{table.listing(graded, 2)} hold the words {', '.join(map(quoted, words))}. "
             "If these are ratings, list them worst first with --grades"

@@ -10,7 +10,7 @@ from rankagg.tables.cells import Column, words_of
 from rankagg.tables.grades import strength
 from rankagg.tables.guess.companions import assign_count, assign_errors
 from rankagg.tables.guess.directions import direct_rows
-from rankagg.tables.guess.keys import is_timestamp
+from rankagg.tables.guess.keys import is_timestamp, names_people
 from rankagg.tables.guess.samples import (
     MOST_COLUMNS,
     are_marks,
@@ -35,11 +35,14 @@ from rankagg.tables.vocabulary import (
     is_detail,
     is_measure,
     measure_in,
+    role_among,
     role_of,
     task_columns,
 )
 from rankagg.tables.wording import grid_parts
-from rankagg.tables.words import RANK, RATING, SLOW
+from rankagg.tables.words import CRITERION, RANK, RATING, SLOW
+
+_TRIALS = ("contest", "occasion")
 
 
 def columns_plan(table: Table, settings: TableSettings) -> Plan:
@@ -48,6 +51,9 @@ def columns_plan(table: Table, settings: TableSettings) -> Plan:
     assign_count(plan)
     plan.assign("voter", table.select(settings.voter_column), ASKED)
     tasks = task_columns(plan["voter"] or table.columns)
+    systems = role_among(table.header) == "item" or role_of(table.header[0]) in _TRIALS
+    if systems and not tasks and not are_whole(sample(table, table.columns[-1])):
+        tasks = [c for c in table.columns[:1] if not c.numeric and not is_detail(c)]
     plan.benchmark = bool(tasks) and not having("voter", table.columns)
     if settings.columns:
         plan.assign("value", table.select(settings.columns), ASKED)
@@ -70,11 +76,21 @@ def columns_plan(table: Table, settings: TableSettings) -> Plan:
         plan.assign("voter", (having("voter", plan.free) or free_tasks or texts)[:1], NAMED)
     if plan.benchmark and plan["voter"] and plan["voter"][0].repeats:
         plan.assign("seed", having("seed", plan.free))
-    plan.averaged = bool(plan["voter"] and (plan["seed"] or settings.average_repeats))
+    folds = plan.benchmark and plan["voter"] and _come_equally_often(plan["voter"][0])
+    if names_people(plan["voter"]) and plan["voter"][0].repeats:
+        plan.assign("criterion", having("task", plan.free, CRITERION)[:1], "its marks are averaged")
+    repeats = plan["seed"] or plan["criterion"] or folds or settings.average_repeats
+    plan.averaged = bool(plan["voter"] and repeats)
     said = ["rating"] if plan["error"] else _questions(plan["value"])
     if not settle_kind(plan, plan.values.numbers.T[:SAMPLE], len(plan["value"]), said):
         direct_rows(plan, said[0])
     return plan
+
+
+def _come_equally_often(tasks: Column) -> bool:
+    """Whether each task has several rows, as many as the others: those are its folds or runs."""
+    uses = np.bincount(tasks.kinds[1])
+    return bool(uses.min() == uses.max() > 1) and len(uses) > 1
 
 
 def _questions(votes: Sequence[Column]) -> list[str]:
@@ -89,7 +105,7 @@ def _questions(votes: Sequence[Column]) -> list[str]:
 
 
 def _vote_columns(plan: Plan) -> list[Column]:
-    others = ("id", "task", "seed", "fact", "summary") if plan.benchmark else ("id",)
+    others = ("id", "task", "seed", "summary") if plan.benchmark else ("id",)
     columns = [
         column
         for column in plan.free
@@ -104,7 +120,14 @@ def _vote_columns(plan: Plan) -> list[Column]:
     if unvoted.issuperset(votes) and len(set(ticked) - unvoted) > 1:
         return ticked
     graded = [c for c in votes if not c.numeric and any(strength(x) is not None for x in c.sample)]
-    if 2 * len(graded) > len(votes) - len(unvoted):
+    numeric = [column for column in votes if column.numeric]
+    if len(graded) > 2 and len(numeric) > 2:
+        readings: dict[str, Options] = {
+            f"you want {plan.listing(some, 2)}": {"columns": plan.option(some)}
+            for some in (numeric, graded)
+        }
+        raise ask(plan.table, "it holds several questions", readings)
+    if len(graded) > len(numeric):
         words = {label for column in graded for label in column.sample}
         return [c for c in columns if c in graded or (c.sample and words.issuperset(c.sample))]
     return _without_facts(plan, [column for column in votes if column not in graded])

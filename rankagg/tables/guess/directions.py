@@ -1,5 +1,6 @@
 """Whether more or less is better, for each measure."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -31,7 +32,7 @@ from rankagg.tables.names import fold, quoted
 from rankagg.tables.plan import ASKED, NAMED, Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.values import holds_times, holds_votes
+from rankagg.tables.values import TICKS, holds_ticks, holds_times, holds_votes
 from rankagg.tables.vocabulary import (
     Better,
     direction_of,
@@ -40,12 +41,13 @@ from rankagg.tables.vocabulary import (
     is_numbered_voter,
     is_score,
     is_skill,
+    names_measures,
     role_of,
     stated_direction,
 )
-from rankagg.tables.words import METRIC
 
 USUAL = "higher is better, as nothing says otherwise"
+_TIME = r"([mun\u00b5\u03bc]?s|sec|seconds|min)"
 
 
 def direct_rows(plan: Plan, name: str) -> None:
@@ -54,12 +56,16 @@ def direct_rows(plan: Plan, name: str) -> None:
     asked = _asked(plan)
     titles = [table.title, *(column.name for column in plan["voter"])]
     better = direction_of(name) if plan.layout == "long" or is_measure(name) else None
+    if plan.benchmark and len(named := set(map(named_direction, values))) == 1:
+        better = better or named.pop()
     opinions = plan.layout == "columns" and not plan.benchmark and are_marks(plan.values.numbers)
     if opinions and role_of(name) == "cost" and not stated_direction(name):
         raise direction_question(plan, values, f"it does not say which way {quoted(name)} runs")
     better = better or next(filter(None, _titled(plan, titles)), None)
-    better = better or ("lower" if all(map(holds_times, values)) else None)
-    by_row = having("task", plan["voter"], METRIC)
+    better = better or ("lower" if all(map(holds_times, values)) else _by_unit(table))
+    by_row = any(_directs_rows(plan, column) for column in plan["voter"])
+    if not plan.settings.higher_is_better and _follow_flag(plan):
+        return
     if not (better or by_row or plan.settings.higher_is_better):
         check_higher_is_usual(plan, values, scored=is_score(name) or is_skill(name))
     plan.direct(values, better == "lower", "the wording says so" if better else USUAL)
@@ -121,6 +127,33 @@ def _asked(plan: Plan) -> dict[Column, bool]:
     return {column: higher[name] for name in names for column in chosen[name]}
 
 
+def _follow_flag(plan: Plan) -> bool:
+    """Direct each row by a column such as higher_is_better. Returns whether there is one."""
+    for column in filter(holds_ticks, plan.unread):
+        if better := stated_direction(" ".join(column.words)):
+            yes = np.array([TICKS.get(fold(label)) == "1" for label in column.labels])
+            plan.direct(plan["value"], False, f"{plan.label(column)} says so for each row")
+            plan.lower_rows = (yes == (better == "lower"))[column.codes]
+            return True
+    return False
+
+
+def _directs_rows(plan: Plan, column: Column) -> bool:
+    """Whether a column of voters names measures, or tasks that all carry one, as "Sort (ms)"."""
+    few = plan.benchmark and len(column.labels) <= MOST_COLUMNS
+    return names_measures(column) or (few and all(map(direction_of, column.labels)))
+
+
+def _by_unit(table: Table) -> Better | None:
+    """The direction that a column of units gives: less of "ms/op", and more of "ops/s"."""
+    for column in table.find({"unit", "units"}):
+        if all(re.fullmatch(f"{_TIME}(/.+)?", unit) for unit in column.labels):
+            return "lower"
+        if all(re.fullmatch(f".+/{_TIME}", unit) for unit in column.labels):
+            return "higher"
+    return None
+
+
 def _titled(plan: Plan, titles: list[str]) -> list[Better | None]:
     """The direction that each title gives. Only a benchmark's may speak of errors in passing."""
     return list(map(direction_of if plan.benchmark else stated_direction, titles))
@@ -134,7 +167,7 @@ def _direct_named_rows(plan: Plan, known: bool) -> None:
     higher = plan.settings.higher_is_better
     asked = {fold(name): up for name, up in higher.items()} if isinstance(higher, Mapping) else {}
     for column in plan["voter"]:
-        metrics = bool(having("task", [column], METRIC))
+        metrics = _directs_rows(plan, column)
         people = having("voter", [column]) or len(column.labels) > MOST_COLUMNS
         if people and not (metrics or asked):
             continue
@@ -194,8 +227,8 @@ def _follow_table(plan: Plan, unknown: list[Column], known: list[Column]) -> boo
     if total and named_direction(total):
         plan.direct(unknown, named_direction(total) == "lower", f"as for {plan.label(total)}")
         return True
-    if titled := _titled(plan, [table.title])[0]:
-        plan.direct(unknown, titled == "lower", "the title says so")
+    if titled := _titled(plan, [table.title])[0] or _by_unit(table):
+        plan.direct(unknown, titled == "lower", "the title or the unit says so")
         return True
     ranks = [
         c for c in having("rank", plan.unread) if holds_votes(c, plan.settings) and c.name != "#"

@@ -39,15 +39,15 @@ def check_higher_is_usual(plan: Plan, columns: list[Column], scored: bool) -> No
     if people or (plan.layout == "columns" and not plan.benchmark):
         return
     problem = f"it does not say which way {plan.listing(columns, 3)} runs"
-    skills = 2 * sum(is_skill(column.name) for column in columns) >= len(columns)
-    if skills:
+    skills = sum(is_skill(column.name) for column in columns) if plan.layout != "columns" else 0
+    if 2 * skills >= len(columns):
         return
     if any(NO_CUSTOM.intersection(column.words) for column in table.columns):
         raise direction_question(plan, columns, problem)
     if plan.layout == "rows":
         check_not_rising(plan, columns)
     numbers = samples(table, columns[:MOST_COLUMNS])
-    if scored or are_marks(numbers) or _lists_highest_first(plan, columns):
+    if scored or skills > 1 or are_marks(numbers) or _lists_highest_first(plan, columns):
         return
     if having("item", plan["item"], RACER) or _are_golf_rounds(columns, numbers):
         raise direction_question(plan, columns, problem)
@@ -65,7 +65,7 @@ def check_not_rising(plan: Plan, columns: list[Column]) -> None:
     if any(column.name == "#" for column in plan.table.columns) or (total and plan.benchmark):
         enough = 2
     else:
-        enough = 4 if total or plan.benchmark else 9
+        enough = 4 if total or plan.benchmark or (numbers * 100 % 1 > 0.01).any() else 9
     if (steps > 0).sum() >= enough and (steps < 0).mean() <= 0.05:
         problem = f"it lists the lowest {plan.label(key)} first, and does not say which is better"
         raise direction_question(plan, columns, problem)
@@ -143,10 +143,7 @@ def _look_like_scores(plan: Plan, numbers: Floats) -> bool:
     if plan.benchmark:
         return are_near_full_marks(numbers)
     given = [own[~np.isnan(own)] for own in numbers]
-    places = [own for own in given if 1 in own and len(set(own)) == len(own) > 4]
-    if are_whole(numbers) and 2 * len(places) >= len(given):
-        return False
-    scales = (5, 10, 20, 50, 100) if are_whole(numbers) else SCALES
+    scales = (5, 10, 20, 50, 100) if are_whole(2 * numbers) else SCALES
     each = all(are_near_full_marks(own, scales) for own in given if len(own))
     return each or are_near_full_marks(numbers, scales)
 

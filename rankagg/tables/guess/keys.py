@@ -32,7 +32,7 @@ def item_column(table: Table) -> list[Column]:
         or [column for column in numbers if _numbers_items(table, column)]
         or [column for column in words if _mentions_item(column)]
         or _judged_participants(table)
-        or [c for c in having("variant", table.columns[:2]) if not c.numeric]
+        or [c for c in having("variant", table.columns[:2]) if c in words and len(c.labels) > 1]
         or [c for c in words[:4] if not role_of(c.name) and role_among(c.sample) == "item"]
     )
     found = [column for column in found if not _is_an_attribute(column, words[:1])]
@@ -113,8 +113,15 @@ def _mentions_item(column: Column) -> bool:
     if not words or _OWN.intersection(words) or _mentions_voter(column) or holds_ticks(column):
         return False
     if len(words) > 3:
-        judged = {"judging", "scoring", "reviewing", "evaluating", "rating"}.intersection(words)
-        return bool(judged and ITEM.intersection(words))
+        judged = {
+            "judging",
+            "marking",
+            "scoring",
+            "reviewing",
+            "evaluating",
+            "rating",
+        }.intersection(words)
+        return bool(judged and {*ITEM, "group"}.intersection(words))
     return words[-1] in ITEM or (words[0] in ITEM and "/" in column.name)
 
 

@@ -28,9 +28,13 @@ _SIDES = {
     ("white", "black"): (),
     ("left", "right"): (),
     ("red", "blue"): (),
+    ("challenger", "defender"): (),
     ("a", "b", "c"): (),
     ("1|one|first", "2|two|second", "3|three|third"): (),
-    ("team|club|player|model", "opponent|opp|vs"): (f"{_SCORE}(for|f)?", f"{_SCORE}(against|a)"),
+    ("team|club|player|model", "opponent|opp|vs|versus"): (
+        f"{_SCORE}(for|f)?",
+        f"{_SCORE}(against|a)",
+    ),
     ("winner|winnertie|winning|preferred|chosen|won", "loser|losertie|losing|rejected|lost"): (
         f"w{_SCORE}|{_SCORE}w",
         f"l{_SCORE}|{_SCORE}l",
@@ -46,6 +50,7 @@ _ABOUT_A_SIDE = re.compile(
 )
 _RESULT = "winner|result|outcome|res|ftr|won|preferred|preference|choice|verdict"
 _WINNING = frozenset(["winner", "won", "selected", "preferred", "chosen", "result", "outcome"])
+_BETTER = frozenset(["better", "best", "easier", "stronger", "prefer", "favourite", "favorite"])
 SCORELINE = re.compile(r"\d{1,3} ?[-\u2013] ?\d{1,3}|\d:\d")
 _DRAW = "(is|winner)?(draws?|drawn|ties?|tied)"
 _COUNT = (
@@ -69,7 +74,7 @@ def match_plan(table: Table, settings: TableSettings) -> Plan | None:
                 f"Name the columns with --columns, as {BY_POSITION}"
             )
         return None
-    plan.per_side = any(re.match("opp|vs", names[side]) for side in plan["side"])
+    plan.per_side = any(re.match("opp|vs|versus", names[side]) for side in plan["side"])
     plan.assign(
         "date", [c for c in plan.free if re.fullmatch(_WHEN, names[c]) and names[c] != "id"]
     )
@@ -146,7 +151,11 @@ def _plan_by_names(
         if not (plan.winner_first or plan["score"] or plan["wins"] or plan["result"]):
             if not named("wins") or any(side.numeric for side in sides):
                 continue
-            plan.winner_first = True  # The first side's wins over the second.
+            if losses := named("losses"):
+                plan.assign("wins", [named("wins"), losses])
+            elif named("games|matches|played|total"):
+                raise table.refuse("wins out of games leave the draws open: add a column 'losses'")
+            plan.winner_first = not losses  # The first side's wins over the second.
         if not (plan["wins"] and named(_COUNT)):
             plan.assign("count", having("count", plan.free)[:1] or [named(_COUNT)])
         found.append(plan)
@@ -186,7 +195,7 @@ def _pair(plan: Plan, marks: Sequence[str], pattern: str) -> Sequence[Column]:
 
 
 def _result_by_cells(plan: Plan) -> list[Column]:
-    """The column that holds scores such as 2-1, or whose name mentions winning."""
+    """The column that holds scores such as 2-1, or whose name speaks of winning or being better."""
     sides, rows = plan["side"], range(min(len(plan.table), 50))
     if plan.settings.columns or not all(side.sample for side in sides):
         return []
@@ -194,6 +203,8 @@ def _result_by_cells(plan: Plan) -> list[Column]:
     def holds_results(column: Column) -> bool:
         if _WINNING.intersection(column.words):
             return len(column.sample) < 8 or not column.numeric
+        if all(column.cell(k) in ("", *(side.cell(k) for side in sides)) for k in rows):
+            return bool(_BETTER.intersection(column.words))
         lines = sum(bool(SCORELINE.fullmatch(column.cell(k))) for k in rows)
         clock = {"time", "kickoff", "start", "ht", "half", "season"}.intersection(column.words)
         return not clock and 2 * lines > len(rows)

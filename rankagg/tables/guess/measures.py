@@ -119,6 +119,8 @@ def _role(plan: Plan, column: Column) -> Role | None:
         return None
     if column.words in (["best"], ["worst"]) and len(column.sample) > 2:
         return "spread"
+    if column.words == ["result"] and not plan["voter"]:
+        return "summary"
     if role is None and holds_times(column):
         return "cost"
     if role in (None, "voter") and is_detail(column):
@@ -162,7 +164,8 @@ def _find_facts(plan: Plan, roles: dict[Column, Role | None]) -> None:
 def _weigh_against_others(plan: Plan, roles: Mapping[Column, Role | None]) -> None:
     """See whether the ranks or times that were passed over are the votes, and not those kept."""
     scores = plan["value"]
-    costs, ranks = ([c for c in roles if roles[c] == role] for role in ("cost", "rank"))
+    costs = [column for column, role in roles.items() if role == "cost"]
+    ranks = [column for column, role in roles.items() if role == "rank" and column.name != "#"]
     if plan["voter"] and len(ranks) == 1 and not plan.benchmark and len(scores) < 3:
         named = [column for column in scores if is_score(column.name)]
         if not named or role_of(plan["voter"][0].name) != "voter":

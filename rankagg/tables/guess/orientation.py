@@ -1,6 +1,7 @@
 """Whether the items of a table of numbers head its columns, or are named in its rows."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple, TypeAlias
@@ -14,6 +15,7 @@ from rankagg.tables.guess.keys import (
     is_timestamp,
     item_column,
     label_column,
+    names_people,
     text_columns,
     vote_columns,
     voter_column,
@@ -44,7 +46,7 @@ from rankagg.tables.vocabulary import (
     task_columns,
 )
 from rankagg.tables.wording import grid_parts
-from rankagg.tables.words import JUDGE, PLACE, SOURCE, SYSTEM, VOTER
+from rankagg.tables.words import JUDGE, PLACE, SLOW, SOURCE, SYSTEM, VOTER
 
 Heads: TypeAlias = Literal["items", "measures"] | None
 """What the names of the columns of numbers stand for, if they show it."""
@@ -94,9 +96,10 @@ def _heads(table: Table, votes: Sequence[Column]) -> Heads:
     """Measures are such as a leaderboard or a judging sheet has, and no items would be."""
     votes = [c for c in votes[:MOST_COLUMNS] if role_of(c.name) not in (*_SETTINGS, "fact")]
     names = [column.name for column in votes]
-    if sum(bool(grid_parts(c)) and not is_measure(c.name) for c in votes) > 1:
+    grids = (grid_parts(column) for column in votes if not is_measure(column.name))
+    if max(Counter(parts[0] for parts in grids if parts).values(), default=0) > 1:
         return "items"
-    if sum(map(is_numbered_voter, votes)) > 1:
+    if sum(map(is_numbered_voter, votes)) > 1 or role_among(names) == "voter":
         return "measures"
     if role_among(names) == "item":
         return "items"
@@ -113,6 +116,7 @@ def _heads(table: Table, votes: Sequence[Column]) -> Heads:
         or measures >= min(2, len(votes) / 2)
         or len(set(map(measure_in, names)) - {None}) > 1
         or 2 * sum(map(is_skill, names)) >= max(4, len(votes))
+        or len({word for column in votes for word in SLOW.intersection(column.words)}) > 1
     )
     return "measures" if votes and says_so else None
 
@@ -144,7 +148,9 @@ def _repeated_item(
         if not (asked or column.repeats) or pairs[column] == len(table.groups(wider)[0]):
             continue
         others = [vote for vote in votes if vote is not column]
-        if heads == "measures" or len(others) == 1:
+        asks = all(vote.name.endswith("?") for vote in others)
+        marked = asks or any(is_skill(vote.name) for vote in others)
+        if heads == "measures" or len(others) == 1 or (marked and names_people(keys)):
             return [column]
         if not settings.layout:
             readings: dict[str, Options] = {
@@ -233,6 +239,8 @@ def _items_in_rows(
     numbers = samples(table, votes[:2000])
     measured = bool(texts) and heads == "measures"
     tasks = task_columns(table.columns) or [c for c in texts[:1] if role_among(c.sample) == "task"]
+    tasks = tasks or having("contest", texts[:1])
+    voters = voters or [c for c in texts[:1] if is_detail(c) and c.repeats]  # As a precinct is.
     if not items and (voters or tasks):
         return measured and not look_like_ranks(numbers.T) and not are_whole(numbers)
     ranks_run_down = look_like_ranks(numbers)

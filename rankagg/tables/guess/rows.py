@@ -13,15 +13,17 @@ from rankagg.tables.guess.keys import names_people
 from rankagg.tables.guess.measures import assign_measures
 from rankagg.tables.guess.orientation import Keys
 from rankagg.tables.guess.repeats import settle_repeats, tell_rows_apart
+from rankagg.tables.guess.samples import MOST_COLUMNS
 from rankagg.tables.guess.scales import SAMPLE, settle_kind
-from rankagg.tables.plan import ASKED, NAMED, Plan
+from rankagg.tables.plan import ASKED, NAMED, Options, Plan, ask
 from rankagg.tables.settings import TableSettings, weights_of
 from rankagg.tables.table import Table
 from rankagg.tables.vocabulary import having, is_measure, is_numbered_voter, role_of
 from rankagg.tables.wording import grid_parts
 from rankagg.tables.words import CRITERION, ELECTED, SYSTEM
 
-_WEIGHT = re.compile(r"[(\[](?:(\d+(?:\.\d+)?) ?%|(?:[x\u00d7]|weight:? ?)(\d+(?:\.\d+)?))[)\]]$")
+_WEIGHT = re.compile(r"[(\[ ](?:(\d+(?:\.\d+)?) ?%|(?:[x\u00d7]|weight:? ?)(\d+(?:\.\d+)?))[)\]]?$")
+_JUDGE_AND_CRITERION = re.compile(r"([^\W\d]+[ _]?(?:\d+|[A-Z]))(?: - |: |[ _.])(.+)")
 
 
 def rows_plan(table: Table, settings: TableSettings, keys: Keys) -> Plan:
@@ -36,9 +38,13 @@ def rows_plan(table: Table, settings: TableSettings, keys: Keys) -> Plan:
     if keys.voters and (settings.count_column or not plan.benchmark):
         assign_count(plan)
     tell_rows_apart(plan)
+    for weight in plan["count"] if plan["criterion"] and not settings.count_column else ():
+        if table.determine(plan["criterion"], weight):
+            plan.assign("weight", [weight], "it weighs the criteria")
     assign_measures(plan)
     assign_errors(plan)
     settle_repeats(plan)
+    _check_several_items(plan)
     values = plan["value"]
     if plan["voter"]:
         several = len(values) > 1 and not plan.benchmark
@@ -55,6 +61,7 @@ def rows_plan(table: Table, settings: TableSettings, keys: Keys) -> Plan:
         else:
             direct_columns(plan)
     if plan.layout == "rows":
+        plan.judge_of = _judges_of_criteria(plan)
         plan.private = plan.private or plan.kind == "ranks"  # Those who rank are not judges.
         plan.private = not plan.may_name_voters()
     return plan
@@ -73,6 +80,31 @@ def _is_benchmark(plan: Plan) -> bool:
     if any(SYSTEM.intersection(column.words) for column in plan["item"]):
         return True
     return any(is_measure(c.name) and role_of(c.name) not in ("cost", "rank") for c in numbers)
+
+
+def _judges_of_criteria(plan: Plan) -> dict[Column, str]:
+    """The judge in each name such as "Judge 1 - Design", if all judges mark the same criteria."""
+    found = {c: _JUDGE_AND_CRITERION.fullmatch(c.name) for c in plan["value"][: MOST_COLUMNS + 1]}
+    pairs = {column: (said[1], said[2]) for column, said in found.items() if said}
+    judges, criteria = ({pair[k] for pair in pairs.values()} for k in (0, 1))
+    crossed = len(pairs) == len(plan["value"]) == len(judges) * len(criteria) > len(judges)
+    if plan.kind == "ratings" and crossed and role_among(judges) == "voter":
+        return {column: judge for column, (judge, _) in pairs.items()}
+    return {}
+
+
+def _check_several_items(plan: Plan) -> None:
+    """If the column taken for the items holds one name, another must name them."""
+    table = plan.table
+    if plan.settings.item_column or len(plan["item"]) > 1 or len(plan["item"][0].labels) > 1:
+        return
+    others = [c for c in plan["voter"] + plan.unread if not c.numeric and len(c.sample) > 1]
+    if others and plan.benchmark:
+        readings: dict[str, Options] = {
+            f"{plan.label(c)} names the items": {"item_column": plan.option([c])}
+            for c in others[:6]
+        }
+        raise ask(table, "it names only one item", readings, plan["item"][0])
 
 
 def _asked_weights(plan: Plan, weights: str | Mapping[str, float] | None) -> dict[Column, float]:

@@ -10,7 +10,7 @@ from rankagg.tables.names import join_list, split_list
 from rankagg.tables.plan import ASKED, Options, Plan, ask
 from rankagg.tables.settings import Kind
 from rankagg.tables.values import rough_numbers
-from rankagg.tables.vocabulary import direction_of, having, role_of
+from rankagg.tables.vocabulary import direction_of, having, is_skill, role_of
 from rankagg.tables.wording import kind_named, low_is_best
 
 SAMPLE = 2000
@@ -100,6 +100,7 @@ def _kind(
     if look_like_ranks(ballots) and "ratings" not in named and not _total_speaks_of_points(plan):
         return "ranks", "the ballots count up from 1"
     several = plan.layout != "columns" and plan["voter"] and len(plan["value"]) > 1
+    several = several or (plan.layout == "rows" and 2 * sum(map(is_skill, names[:50])) > len(names))
     marks = too_fine or several or plan.layout == "criteria" or _tie_without_first(ballots)
     if marks and named != {"ranks"}:
         return "ratings", "the numbers are no places"
@@ -186,6 +187,9 @@ def _look_like_ratings(ballots: Floats, items: int) -> bool:
     values = _ascending(ballots)
     if not len(values) or values[:, 0].min() < 0 or (np.abs(np.modf(values)[0] % 0.5) > 0).any():
         return True
+    untied = not (np.diff(values) == 0).any() and values.shape[1] > 4
+    if untied and (values[:, 0] == 1).mean() >= 0.5 and np.nanmax(values) <= 3 * items:
+        return False  # They may be places among more items than are listed.
     if np.nanmax(values) <= 1 or (np.nanmax(values, axis=1) > items).mean() > 0.5:
         return True
     if values[:, 0].min() > 0:

@@ -1,6 +1,7 @@
 """A table's own average or total, and the columns that it is made of."""
 
 from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
 
@@ -22,6 +23,10 @@ def find_totals(plan: Plan, scores: list[Column], roles: dict[Column, Role | Non
         sums_up = (plan.benchmark and _lies_among(plan, column, rest)) or _ranks(plan, column, rest)
         if rest and (plan["voter"] or sums_up):
             roles[column] = "summary"
+    ends = dict.fromkeys(scores[:1] + scores[-2:])
+    for column in ends if 3 < len(scores) <= MOST_COLUMNS and len(plan.table) > 3 else ():
+        if "summary" not in roles.values() and len(_parts(plan, column, scores, scores)) > 2:
+            roles[column] = "summary"
 
 
 def follow_total(plan: Plan, roles: Mapping[Column, Role | None]) -> bool:
@@ -29,9 +34,10 @@ def follow_total(plan: Plan, roles: Mapping[Column, Role | None]) -> bool:
     totals = [column for column, role in roles.items() if role == "summary"]
     if not totals:
         return False
-    total = totals[-1] if plan["voter"] else totals[0]
-    plan.totals = totals
-    parts = _parts(plan, total, list(roles))
+    plan.totals = totals[::-1] if plan["voter"] else totals
+    fits = {total: _parts(plan, total, list(roles), plan["value"]) for total in plan.totals[:3]}
+    total = next(filter(fits.get, fits), plan.totals[0])
+    parts = fits[total] or _weighted_parts(plan, total)
     others = [c for c in plan["value"] if c.sample and not _is_directed(plan, c)]
     if parts:
         if len(totals) == 1 or 2 * len(parts) > len(plan["value"]):
@@ -87,7 +93,26 @@ def _lies_among(plan: Plan, column: Column, others: list[Column]) -> bool:
     return not ((own < np.fmin.reduce(rest)) | (own > np.fmax.reduce(rest))).any()
 
 
-def _parts(plan: Plan, total: Column, numbers: list[Column]) -> list[Column]:
+def _weighted_parts(plan: Plan, total: Column) -> list[Column]:
+    """The columns of scores, if a total is their sum with positive weights that nothing states."""
+    columns = [column for column in plan["value"] if column.sample]
+    if plan["voter"] or not 1 < len(columns) <= 30:
+        return []
+    grid = samples(plan.table, [*columns, total]).T
+    grid = grid[np.isfinite(grid).all(axis=1)]
+    if len(grid) < len(columns) + 3:
+        return []
+    parts, own = grid[:, :-1], grid[:, -1]
+    weights = np.linalg.lstsq(parts, own)[0]
+    shares = weights * parts.std(axis=0) / (own.std() or 1)
+    if np.abs(parts @ weights - own).max() > 0.01 * own.std() or shares.min() < -0.01:
+        return []
+    unweighed = list(compress(columns, np.abs(weights) < 0.05 * weights.mean()))
+    found = [column for column in columns if column not in unweighed]
+    return found if 2 * len(found) > len(columns) else []
+
+
+def _parts(plan: Plan, total: Column, numbers: list[Column], values: list[Column]) -> list[Column]:
     """The columns whose mean or sum a column holds: the scores, or else some neighbours."""
     columns = [column for column in numbers if column is not total and column.sample]
     own = sample(plan.table, total)
@@ -104,7 +129,7 @@ def _parts(plan: Plan, total: Column, numbers: list[Column]) -> list[Column]:
         misses = np.minimum(np.abs(sums - own), np.abs(sums / np.maximum(counts, 1) - own))
         return ((misses <= slack).mean(axis=1) >= 0.9).tolist()
 
-    scores = [k for k, column in enumerate(columns) if column in plan["value"]]
+    scores = [k for k, column in enumerate(columns) if column in values]
     if len(scores) > 1 and fits(grid[scores])[-1]:
         return [columns[k] for k in scores]
     if len(own) < 3:
