@@ -128,7 +128,7 @@ def role_of(name: str) -> Role | None:
         return "seed"
     if _HOW_MANY.match(name) or (len(words) > 1 and words[-1] in FACT):
         return "fact"
-    if (CONTRAST.intersection(words) and not stated_direction(name)) or "github" in words:
+    if (CONTRAST.intersection(words) and not stated_direction(name)) or "hub" in words:
         return "fact"
     terms = _terms(name)
     if not _SCORED.isdisjoint(terms) and words[-1:] != ["time"]:

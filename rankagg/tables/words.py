@@ -36,7 +36,7 @@ SYSTEM = _words("""
     model system method algorithm algo classifier estimator learner architecture approach
     agent llm strategy solver optimizer retriever detector framework library engine pipeline
     controller tracker encoder codec tool database policy forecaster technique embedder reranker
-    network program server compiler generator
+    network program compiler generator
     modele modelo modello modell methode metodo algorithme algoritmo algorithmus""")
 """Items that benchmarks measure."""
 RACER = _words("athlete runner driver swimmer rider cyclist skier golfer boat crew horse")

@@ -285,7 +285,7 @@ DOUBTS = {
     "Malli,Zork,Blub|b,0.31,0.52|a,0.21,0.42|c,0.51,0.92": ["BlubZork", "cba", "abc"],
     "Team,Score,Notes|a,0.28,x|a,0.15,x|b,0.39,x|b,0.26,y": ["ba", "ab"],
     "Tuomari,Ruoka,Maku,Tuoksu|J,1,9,8|J,2,5,6|K,1,8,7|K,2,4,5": ["12", "JK", None],
-    "Judge,Which pie?,Look,Taste|J,a,9,8|J,b,5,6|J,c,2,3|K,a,9,7|K,b,4,5|K,c,2,2|K,c,2,1": [None]
+    "Judge,Which pie?,Crust,Filling|J,a,9,8|J,b,5,6|J,c,2,3|K,a,9,7|K,b,4,5|K,c,2,2|K,c,2,1": [None]
     * 2,
     "a,b,c,d|3,1,2|3|3,1": ["312", None, None],
     "Model,Makespan,Zork,Blub|b,20.5,14,80|a,10.5,11,95|c,60.5,63,37": ["abc", None, "abc"],
@@ -294,12 +294,12 @@ DOUBTS = {
     "id,page,Q[1],Q[2],Q[3]|1,1,a,b,c|2,1,a,c,b|3,1,b,a,c": ["abc", None],
     "#,Team,Score|1,a,0.11|2,b,0.12|3,c,0.15": ["abc", "cba"],
     "Entry,Jury A,Jury B,Total points|a,3,3,6|b,2,2,4|c,1,1,2": ["cba", "abc"],
-    "Judge,Table,Look,Taste|J,1,9,8|J,2,5,6|K,1,9,7|K,2,4,5": ["12", None],
+    "Judge,Table,Crust,Filling|J,1,9,8|J,2,5,6|K,1,9,7|K,2,4,5": ["12", None],
     "depth,Accuracy,Val loss|2,0.7,0.9|4,0.8,0.6": ["42", None],
     "model,RTFx,News,Calls|b,900,4.5,6|a,50,2,3": ["ab", "ba"],
     "solver,task,objective|a,x,10.5|b,x,12|a,y,5|b,y,7": ["ab", "ba"],
     "Entry,Zork,Time|a,7.2,10|b,9,11": ["ab", "ba"],
-    "Judge,Pie,Look,Taste|J,a,9,8|J,b,5,6|K,a,9,7|K,b,4,5": ["ab", "LookTaste"],
+    "Judge,Pie,Crust,Filling|J,a,9,8|J,b,5,6|K,a,9,7|K,b,4,5": ["ab", "CrustFilling"],
     "Tuomari,Ruoka,Maku,Tuoksu|J,a,9,8|J,b,5,6|K,a,8,7|K,b,4,5": ["ab", "JK", None],
     "Judge,Entry,Design,Cost|J,a,6,1|J,b,5,9|K,a,6,2|K,b,4,8": ["ba", "ab"],
     "model,zork,f1,auc|a,en,.9,.8|a,fr,.7,.6|b,de,.5,.4|b,it,.3,.2": [

@@ -40,7 +40,7 @@ from rankagg.tables.vocabulary import (
     task_columns,
 )
 from rankagg.tables.wording import grid_parts
-from rankagg.tables.words import CRITERION, RANK, RATING, SLOW
+from rankagg.tables.words import CRITERION, JUDGE, RANK, RATING, SLOW, SOURCE
 
 _TRIALS = ("contest", "occasion")
 
@@ -81,6 +81,8 @@ def columns_plan(table: Table, settings: TableSettings) -> Plan:
         plan.assign("criterion", having("task", plan.free, CRITERION)[:1], "its marks are averaged")
     repeats = plan["seed"] or plan["criterion"] or folds or settings.average_repeats
     plan.averaged = bool(plan["voter"] and repeats)
+    if not (plan.averaged or settings.layout or settings.columns):
+        _check_one_row_each(plan)
     said = ["rating"] if plan["error"] else _questions(plan["value"])
     if not settle_kind(plan, plan.values.numbers.T[:SAMPLE], len(plan["value"]), said):
         direct_rows(plan, said[0])
@@ -91,6 +93,20 @@ def _come_equally_often(tasks: Column) -> bool:
     """Whether each task has several rows, as many as the others: those are its folds or runs."""
     uses = np.bincount(tasks.kinds[1])
     return bool(uses.min() == uses.max() > 1) and len(uses) > 1
+
+
+def _check_one_row_each(plan: Plan) -> None:
+    """A judge with many rows is likely to mark something else in each."""
+    judges = having("voter", plan["voter"], JUDGE - SOURCE)
+    if not judges or 2 * judges[0].kinds[0] > len(plan.table):
+        return
+    others = [c for c in plan.free if len(c.sample) > 1 and not is_detail(c)]
+    readings: dict[str, Options] = {
+        f"{plan.label(c)} names the items": {"item_column": plan.option([c])} for c in others[:3]
+    }
+    if readings:
+        readings["each column is an item"] = {"layout": "columns"}
+        raise ask(plan.table, "each judge has several rows", readings, judges[0])
 
 
 def _questions(votes: Sequence[Column]) -> list[str]:
@@ -151,11 +167,13 @@ def _without_facts(plan: Plan, votes: list[Column]) -> list[Column]:
     for column in others:
         own = sample(table, column)
         totals = (np.nansum(numbers, axis=0), np.nansum(numbers, axis=0) / len(usual))
+        counted = plan.benchmark and are_whole(own) and not are_whole(numbers)
+        unlike = counted or not on_one_scale(own, numbers.ravel())
         if not column.sample:
             plan.assign("unread", [column], "it is empty")
         elif any(np.allclose(own, total, atol=0.051) for total in totals) and len(table) > 2:
             plan.assign("unread", [column], "it sums up other columns")
-        elif not on_one_scale(own, numbers.ravel()) or (ranked and (own <= len(usual)).any()):
+        elif unlike or (ranked and (own <= len(usual)).any()):
             plan.assign("unread", [column], "it is a fact, not a vote")
     return [column for column in votes if column not in plan.uses]
 

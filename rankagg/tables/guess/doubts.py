@@ -47,7 +47,9 @@ def check_higher_is_usual(plan: Plan, columns: list[Column], scored: bool) -> No
     if plan.layout == "rows":
         check_not_rising(plan, columns)
     numbers = samples(table, columns[:MOST_COLUMNS])
-    if scored or skills > 1 or are_marks(numbers) or _lists_highest_first(plan, columns):
+    if _lists_highest_first(plan, columns):
+        return
+    if ((scored or skills > 1) and (numbers > 0).any()) or are_marks(numbers):
         return
     if having("item", plan["item"], RACER) or _are_golf_rounds(columns, numbers):
         raise direction_question(plan, columns, problem)

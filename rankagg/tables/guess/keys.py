@@ -133,7 +133,8 @@ def _mentions_voter(column: Column) -> bool:
     judges = JUDGE - SOURCE - {"j"}
     if words and words[0] in judges and set(words[1:]) <= {"model", "llm", "initials"}:
         return True
-    return not role_of(column.name) and role_among(column.sample) == "voter"
+    unnamed = not (role_of(column.name) or is_detail(column))
+    return unnamed and role_among(column.sample) == "voter" and bool(column.filled.all())
 
 
 def _judged_participants(table: Table) -> list[Column]:

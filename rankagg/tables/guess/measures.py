@@ -125,7 +125,8 @@ def _role(plan: Plan, column: Column) -> Role | None:
         return "cost"
     if role in (None, "voter") and is_detail(column):
         return "fact"
-    if role == "cost" and not plan.benchmark and are_marks(sample(plan.table, column)):
+    doubtful = role == "cost" or (role == "fact" and column.name.endswith("?"))
+    if doubtful and not plan.benchmark and are_marks(sample(plan.table, column)):
         return None  # Price may be a criterion.
     if role in KEYS and not LABEL.intersection(column.words) and _holds_marks(plan, column):
         return None

@@ -94,11 +94,11 @@ def row_keys(table: Table, settings: TableSettings) -> Keys | None:
 
 def _heads(table: Table, votes: Sequence[Column]) -> Heads:
     """Measures are such as a leaderboard or a judging sheet has, and no items would be."""
-    votes = [c for c in votes[:MOST_COLUMNS] if role_of(c.name) not in (*_SETTINGS, "fact")]
-    names = [column.name for column in votes]
     grids = (grid_parts(column) for column in votes if not is_measure(column.name))
     if max(Counter(parts[0] for parts in grids if parts).values(), default=0) > 1:
         return "items"
+    votes = [c for c in votes[:MOST_COLUMNS] if role_of(c.name) not in (*_SETTINGS, "fact")]
+    names = [column.name for column in votes]
     if sum(map(is_numbered_voter, votes)) > 1 or role_among(names) == "voter":
         return "measures"
     if role_among(names) == "item":

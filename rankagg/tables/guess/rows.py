@@ -18,7 +18,7 @@ from rankagg.tables.guess.scales import SAMPLE, settle_kind
 from rankagg.tables.plan import ASKED, NAMED, Options, Plan, ask
 from rankagg.tables.settings import TableSettings, weights_of
 from rankagg.tables.table import Table
-from rankagg.tables.vocabulary import having, is_measure, is_numbered_voter, role_of
+from rankagg.tables.vocabulary import having, is_measure, is_numbered_voter, role_among, role_of
 from rankagg.tables.wording import grid_parts
 from rankagg.tables.words import CRITERION, ELECTED, SYSTEM
 

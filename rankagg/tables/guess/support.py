@@ -1,5 +1,6 @@
 """A column whose name says nothing votes only if its numbers are like those of one that does."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -45,7 +46,7 @@ def named_directions(plan: Plan) -> dict[Column, Better | None]:
     """The same for each column of values, in the light of the others."""
     values = plan["value"]
     named = {column: named_direction(column) for column in values}
-    short = [column for column in values if len(column.name) < 3]
+    short = [column for column in values if re.fullmatch(r"[A-Za-z]\d?", column.name)]
     if not all(named[column] for column in short):  # Beside R1, R2 is a round.
         named |= dict.fromkeys(short)
     parts = [column for column in values if column in plan.parts_of]
