@@ -75,7 +75,9 @@ def is_summary(columns: Sequence[Column], k: int) -> bool:
     if word in _MIDDLES:  # An item may be called Median.
         fits = all(_is_middle(_MIDDLES[word], column, k) for column in rest)
         return fits or (k > 0 and is_summary(columns, k - 1))
-    return bool(_TOTAL.fullmatch(word))
+    called_so = re.search("^(average|mean)|(average|mean|avg)$", word)  # As "Judge's average" is.
+    averages = called_so and all(_is_middle(np.nanmean, column, k) for column in rest)
+    return bool(averages or _TOTAL.fullmatch(word))
 
 
 def repeats_header(columns: Sequence[Column]) -> Bools:
@@ -94,8 +96,9 @@ def repeats_header(columns: Sequence[Column]) -> Bools:
 def _is_middle(middle: Callable[[Floats], float], column: Column, k: int) -> bool:
     """Whether cell k is the mean or median of the cells above it, as far as its digits go."""
     *above, stated = parse_numbers([x.replace(",", ".") for x in column.cells[: k + 1]], ".")
+    above = [number for number in above if np.isfinite(number)]
     step = 0.1 ** len(re.sub(r"^[^.,]*|\D", "", column.cell(k)))
-    return bool(np.isfinite(above).any() and abs(middle(np.array(above)) - stated) <= step / 1.9)
+    return bool(above and abs(middle(np.array(above)) - stated) <= step / 1.9)
 
 
 def _after_preamble(rows: Sequence[Sequence[str]], counts: Sequence[int]) -> int:

@@ -173,4 +173,4 @@ def naming(path: object) -> Iterator[None]:
     except InputError as error:
         if str(error).startswith(f"{path}: "):
             raise
-        raise type(error)(f"{path}: {error}") from None
+        raise type(error)(f"{path}: {error.args[0]}", *error.args[1:]) from None

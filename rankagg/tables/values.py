@@ -18,7 +18,7 @@ from rankagg.tables.vocabulary import role_of
 from rankagg.tables.wording import ordinal
 
 NO_OPINION = re.compile(
-    "noopinion|abstain(ed)?|(i)?(dont|donot)know|notsure|unsure|cantsay|conflict|recused"
+    "noopinion|abstain(ed)?|(i)?(dont|donot)know|notsure|unsure|cantsay|conflict|coi|recused"
     "|notapplicable|unfamiliar(na)?|keineangabe|sansavis|(didnot|didnt)(attend|use|see|try)"
     "|(havent|havenot|not|didnt|never)(seen?|tried|try|read|used?)(it)?"
 )

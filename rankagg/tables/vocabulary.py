@@ -131,7 +131,7 @@ def role_of(name: str) -> Role | None:
     if (CONTRAST.intersection(words) and not stated_direction(name)) or "hub" in words:
         return "fact"
     terms = _terms(name)
-    if not _SCORED.isdisjoint(terms) and words[-1:] != ["time"]:
+    if not _SCORED.isdisjoint(terms) and "time" not in words[:1] + words[-1:]:
         return None
     if not _COST.isdisjoint(terms) or _UNIT.search(name) or _PER_SECOND.search(name):
         return "cost"
@@ -272,6 +272,8 @@ def _is_summary(words: list[str]) -> bool:
     )
     if rest and rest <= {"final", "best", "combined", "weighted", "composite", "aggregate"}:
         return len(words) > 1 or words[0] in ("final", "composite", "aggregate")
+    if words[-1:] == ["total"] and len(words) == 2 and words[0] not in FACT | _COST | _MEASURES:
+        return True
     technical = MERIT - {"precision"} | DEMERIT
     return bool(rest & SUMMARY) and rest <= SUMMARY | technical | {"weighted", "merit"}
 

@@ -16,13 +16,14 @@ _MAY_BE_PLACE = re.compile(
     "|".join([*_ORDINALS, *_CHOICE, r"\d\W*(st|nd|rd|th|[\u00aa\u00b0\u00ba])", r"[^\0-\x7f]"]),
     re.I,
 )
-_GOOD = r"(?:best|highest|favou?rite|most|top|excellent|extremely|strongly agree|first choice)\b"
-_BAD = r"(?:worst|lowest|least|poor|terrible|not|strongly disagree)\b"
+_GOOD = r"(?:best|highest|favou?rite|most|top|excellent|extremely|love|great|strongly agree|first choice)\b"
+_BAD = r"(?:worst|lowest|least|poor|terrible|bad|hate|weak|low|not|strongly disagree)\b"
 _RUNS = re.compile(rf"\b(?:({_GOOD})(?: [a-z]+)? to (?:the )?{_BAD}|{_BAD}(?: [a-z]+)? to {_GOOD})")
 _END = re.compile(
     r"\b(\d{1,9}(?= ?[-\u2013=(:]| (?:is|being|for|means|as) )|[01]\b)"  # Not "your 3 best".
     rf"\W{{1,4}}(?:(?:is|being|for|means|as|the|your|very) ){{0,3}}(?:({_GOOD})|{_BAD})"
 )
+_PODIUM = {"winner": 1, "runnerup": 2}
 _TO_RANK = frozenset(["rank", "ranks", "ranking", "ranked"])
 
 
@@ -86,6 +87,8 @@ def kind_named(name: str) -> Kind | None:
 def place_of(column: Column) -> tuple[int, str] | None:
     """The place that a column's name gives, and the name's other words."""
     question, name = grid_parts(column) or ("", column.name)
+    if podium := _PODIUM.get("".join(column.words)):
+        return podium, ""
     if numbered := re.fullmatch(r"(?:# ?)?([0-9]{1,3})", name):
         return int(numbered[1]), question
     place = ordinal(name)

@@ -12,6 +12,7 @@ from rankagg.tables.cells import UNSAVED, Column
 from rankagg.tables.delimited import check_cells
 from rankagg.tables.files import MAX_BYTES
 from rankagg.tables.names import fold
+from rankagg.tables.plan import AmbiguousError, Reading
 
 MAX_CELLS = 50_000_000
 """The most cells between a sheet's first and last, as the empty ones take memory too."""
@@ -90,5 +91,6 @@ def _choose(book: fastexcel.ExcelReader, sheet: str | int | None) -> str:
         shown = [s for s in sheets if s.visible == "visible" and s.height > 1]
         found = [s.name for s in shown if s.width > 1] or [s.name for s in shown]
     if len(found) != 1:
-        raise InputError(f"choose one of its sheets with --sheet: {', '.join(map(repr, names))}")
+        problem = f"choose one of its sheets with --sheet: {', '.join(map(repr, names))}"
+        raise AmbiguousError(problem, [Reading(f"it is {x!r}", {"sheet": x}) for x in found[:12]])
     return found[0]

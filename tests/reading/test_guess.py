@@ -288,7 +288,7 @@ DOUBTS = {
     "Judge,Which pie?,Crust,Filling|J,a,9,8|J,b,5,6|J,c,2,3|K,a,9,7|K,b,4,5|K,c,2,2|K,c,2,1": [None]
     * 2,
     "a,b,c,d|3,1,2|3|3,1": ["312", None, None],
-    "Model,Makespan,Zork,Blub|b,20.5,14,80|a,10.5,11,95|c,60.5,63,37": ["abc", None, "abc"],
+    "Model,Makespan,Zork,Blub|b,20.5,14,80|a,10.5,11,95|c,60.5,63,37": [None, None, "abc", "abc"],
     "method,dataset,zork|a,x,.12|b,x,.19|a,y,.2|b,y,.31": ["ab", "ba"],
     "Hora,Primera,Segunda,Tercera|9:00,a,b,c|9:01,a,c,b|9:02,b,a,c": ["abc"],
     "id,page,Q[1],Q[2],Q[3]|1,1,a,b,c|2,1,a,c,b|3,1,b,a,c": ["abc", None],

@@ -13,6 +13,7 @@ DRAWN = re.compile(
 )
 YES, NO = ("1", "true", "yes", "y", "x", "draw", "tie"), ("", "0", "false", "no", "n")
 
+_HALVES = dict.fromkeys(["0.5", "0,5", ".5", "1/2"], 0)
 _POINTS = r"(1/2|\d{1,9}(?:[.,]5)?)"
 _SCORELINE = re.compile(rf"{_POINTS} ?[-:\u2013\u2014\u2212] ?{_POINTS}")
 
@@ -67,7 +68,8 @@ def side_words(sides: Sequence[str], column: str, used: Collection[str]) -> dict
     about = [own & set(words_of(column)) for own in _own_words(sides)]
     if bool(about[0]) != bool(about[1]):  # As in "is_A_selected".
         lead = 1 if about[0] else -1
-        return words | dict.fromkeys(["1", "true", "yes"], lead) | dict.fromkeys(NO[1:], -lead)
+        words |= dict.fromkeys(["1", "true", "yes"], lead) | dict.fromkeys(NO[1:], -lead)
+        return words | _HALVES
     if normalized_name(column) in ("result", "outcome", "score") or figures <= {"1"}:
-        conventions.append({"1": 1, "0": -1} | dict.fromkeys(["0.5", "0,5", ".5", "1/2"], 0))
+        conventions.append({"1": 1, "0": -1} | _HALVES)
     return words | next((known for known in conventions if figures <= known.keys()), {})

@@ -8,7 +8,7 @@ import numpy as np
 from rankagg.tables.guess.choices import best_worst_plan, choices_plan, lists_plan
 from rankagg.tables.guess.columns import columns_plan
 from rankagg.tables.guess.companions import check_no_ballot_count
-from rankagg.tables.guess.keys import text_columns, vote_columns
+from rankagg.tables.guess.keys import filled_down, text_columns, vote_columns
 from rankagg.tables.guess.matches import check_no_matches, match_plan
 from rankagg.tables.guess.matrix import matrix_plan
 from rankagg.tables.guess.orders import orders_plan
@@ -74,6 +74,7 @@ def _numbers_plan(table: Table, settings: TableSettings) -> Plan:
     if open_ended:
         check_no_matches(table)
         _check_no_grades(table, settings)
+    table = filled_down(table)
     if keys := row_keys(table, settings):
         return rows_plan(table, settings, keys)
     return columns_plan(table, settings)

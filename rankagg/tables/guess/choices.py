@@ -7,7 +7,6 @@ from itertools import product
 
 from rankagg.tables.cells import Column
 from rankagg.tables.guess.companions import assign_count
-from rankagg.tables.guess.matches import SCORELINE
 from rankagg.tables.names import fold
 from rankagg.tables.plan import ASKED, AmbiguousError, Options, Plan, ask
 from rankagg.tables.settings import TableSettings
@@ -34,9 +33,9 @@ def starts_with_ballot(table: Table) -> bool:
     """Whether the row taken as the header names items, as the rows below it do."""
     if any(column.numeric for column in table.columns) or having("voter", table.columns[:1]):
         return False
-    if any(SCORELINE.fullmatch(label) for label in table.columns[-1].sample):
-        return False
     names = [fold(column.name) for column in table.columns if column.named]
+    if len(names) > 3 and _names_in(table.columns[1:]).isdisjoint(names):
+        return False  # A cross table has the same names down its first column only.
     below = _names_in(table.columns) | set(map(fold, table.preamble))
     again = table.unread.get("the header again", ())
     return 2 * sum(name in below for name in names) > len(names) or table.header_row + 1 in again

@@ -100,7 +100,7 @@ def _check_one_row_each(plan: Plan) -> None:
     judges = having("voter", plan["voter"], JUDGE - SOURCE)
     if not judges or 2 * judges[0].kinds[0] > len(plan.table):
         return
-    others = [c for c in plan.free if len(c.sample) > 1 and not is_detail(c)]
+    others = [c for c in plan.free if len(c.sample) > 1 and c.repeats and not is_detail(c)]
     readings: dict[str, Options] = {
         f"{plan.label(c)} names the items": {"item_column": plan.option([c])} for c in others[:3]
     }
@@ -155,7 +155,7 @@ def _without_facts(plan: Plan, votes: list[Column]) -> list[Column]:
     An item may be called Table or Overall.
     """
     table = plan.table
-    usual = [c for c in votes if not role_of(c.name) and c.name != "n"]
+    usual = [column for column in votes if not role_of(column.name)]
     stems = Counter(word for column in votes for word in set(column.words) & (RANK | RATING | SLOW))
     for stem, count in stems.most_common(1):  # As in rank_pain and rank_sleep.
         usual = [c for c in votes if stem in c.words] if 2 * count > max(4, len(votes)) else usual

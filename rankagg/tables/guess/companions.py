@@ -29,14 +29,20 @@ def assign_count(plan: Plan) -> None:
 
 
 def check_no_ballot_count(plan: Plan) -> None:
-    """Where ballots name items and none is there twice, any column of numbers may be counts."""
-    if plan["count"] or plan.settings.columns or plan.layout not in ("choices", "orders"):
+    """Where no ballot is there twice, a column of numbers beside them may hold counts."""
+    ranks = plan.layout == "columns" and plan.kind == "ranks"
+    if (
+        plan["count"]
+        or plan.settings.columns
+        or not (ranks or plan.layout in ("choices", "orders"))
+    ):
         return
     ballots = list(zip(*(column.codes[:2000].tolist() for column in plan["value"]), strict=True))
     serials = [[str(k + start) for k in range(len(ballots))] for start in (0, 1)]
     for column in plan.free if len(set(ballots)) == len(ballots) else ():
         known = is_detail(column) and column.words not in (["number"], ["total"])
         known = known or role_of(column.name) == "contest" or column.words == ["total", "points"]
+        known = known or (ranks and column.words[:1] not in (["n"], ["num"], ["number"]))
         if column.numeric and not known and column.cells[:2000] not in serials:
             readings: dict[str, Options] = {
                 "it does": {"count_column": plan.table.option([column])},

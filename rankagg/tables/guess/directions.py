@@ -85,6 +85,8 @@ def direct_columns(plan: Plan) -> None:
     unknown = [c for c in values if not named[c] and c not in asked]
     marks = {c for c in values if named[c] == "lower" and are_marks(sample(table, c))}
     if plan.layout == "criteria" or (marks and not plan.benchmark):
+        if unknown and not asked:
+            check_higher_is_usual(plan, unknown, scored=any(is_score(c.name) for c in unknown))
         _check_criteria(plan, [c for c in values if named[c] == "lower" and c not in asked], marks)
     elif len(values) <= MOST_COLUMNS and len(table) > 1:
         known = [column for column in values if named[column]]
@@ -263,7 +265,14 @@ def _check_unknown(plan: Plan, unknown: list[Column], known: list[Column]) -> No
         problem = f"the numbers in {plan.listing(strays)} are unlike the rest"
         raise direction_question(plan, columns, problem)
     table = plan.table
-    if known and correlation(merit(table, known), merit(table, unknown)) >= 0.5:
-        return
-    scored = 2 * sum(is_score(c.name) or is_skill(c.name) for c in unknown) >= len(unknown)
+    bare = [c for c in unknown if not (is_score(c.name) or is_skill(c.name))]
+    scored = 2 * len(bare) <= len(unknown)
+    if known:
+        guide = merit(table, known)
+        apart = [column for column in bare if correlation(guide, sample(table, column)) < 0.5]
+        if apart and not scored:
+            problem = f"the numbers in {plan.listing(apart)} do not rise with the known measures"
+            raise direction_question(plan, bare, problem)
+        if correlation(guide, merit(table, unknown)) >= 0.5:
+            return
     check_higher_is_usual(plan, unknown, scored=scored)

@@ -9,6 +9,7 @@ from rankagg.tables.cells import Column
 from rankagg.tables.guess.keys import names_people
 from rankagg.tables.guess.samples import (
     MOST_COLUMNS,
+    ROWS,
     are_marks,
     are_near_full_marks,
     are_whole,
@@ -20,23 +21,32 @@ from rankagg.tables.guess.samples import (
 )
 from rankagg.tables.guess.support import SCALES
 from rankagg.tables.guess.totals import total_of
+from rankagg.tables.names import quoted
 from rankagg.tables.plan import NAMED, AmbiguousError, Options, Plan, ask
 from rankagg.tables.vocabulary import (
     direction_of,
     having,
+    is_detail,
     is_measure,
     is_numbered_voter,
     is_skill,
     stated_direction,
 )
+from rankagg.tables.wording import grid_parts
 from rankagg.tables.words import HARM, NO_CUSTOM, RACER
+
+_ANCHOR = re.compile(r"(?<![\w.-])(\d\d?) ?[=\u2013:-] ?[^\W\d](?:[^\W\d]| ){1,25}")
+"""One end of a scale, as in "1 = love it"."""
 
 
 def check_higher_is_usual(plan: Plan, columns: list[Column], scored: bool) -> None:
     """Ask unless more is better by custom. `scored` says that the columns are called scores."""
     table = plan.table
-    people = names_people(plan["voter"]) or any(map(is_numbered_voter, columns))
-    if people or (plan.layout == "columns" and not plan.benchmark):
+    asked = plan.settings.voter_column or plan.settings.layout == "criteria"
+    people = names_people(plan["voter"]) or (asked and not plan.benchmark)
+    people = people or any(map(is_numbered_voter, columns))
+    if people or (plan.layout == "columns" and not plan.benchmark and _is_a_poll(plan, columns)):
+        _check_anchors(plan, columns)
         return
     problem = f"it does not say which way {plan.listing(columns, 3)} runs"
     skills = sum(is_skill(column.name) for column in columns) if plan.layout != "columns" else 0
@@ -49,7 +59,11 @@ def check_higher_is_usual(plan: Plan, columns: list[Column], scored: bool) -> No
     numbers = samples(table, columns[:MOST_COLUMNS])
     if _lists_highest_first(plan, columns):
         return
-    if ((scored or skills > 1) and (numbers > 0).any()) or are_marks(numbers):
+    if (scored or skills > 1) and (numbers > 0).any():
+        return
+    if plan["voter"] and plan.layout != "columns" and not plan.benchmark:
+        raise direction_question(plan, columns, problem)  # A round or a race gives no marks.
+    if are_marks(numbers):
         return
     if having("item", plan["item"], RACER) or _are_golf_rounds(columns, numbers):
         raise direction_question(plan, columns, problem)
@@ -127,6 +141,22 @@ def direction_question(plan: Plan, columns: list[Column], problem: str) -> Ambig
     for total in plan.totals[:1] if apart else []:
         readings[f"{plan.label(total)} alone ranks the items"] = {"columns": plan.option([total])}
     return ask(plan.table, problem, readings)
+
+
+def _is_a_poll(plan: Plan, columns: list[Column]) -> bool:
+    """Whether a grid holds what people give: marks, or whole points, or answers in a form."""
+    numbers = plan.values.numbers[:MOST_COLUMNS, :ROWS]
+    unlabelled = not plan["voter"] or is_detail(plan["voter"][0])
+    return unlabelled or are_whole(2 * numbers) or any(map(grid_parts, columns))
+
+
+def _check_anchors(plan: Plan, columns: list[Column]) -> None:
+    """A scale that is spelled out in unknown words may start at either end."""
+    for text in (columns[0].name, plan.values.legend):
+        anchors = {found[1]: found[0] for found in _ANCHOR.finditer(text[:2000])}
+        if "1" in anchors and len(anchors) > 1:
+            problem = f"it does not say whether {quoted(anchors['1'].strip())} is the good end"
+            raise direction_question(plan, columns, problem)
 
 
 def _falling(plan: Plan, columns: list[Column]) -> list[Column]:

@@ -1,9 +1,12 @@
 """The columns that say what a row of numbers is about: its item, and its voter."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
 
 from rankagg.tables.cells import Column
 from rankagg.tables.guess.samples import are_whole, sample
+from rankagg.tables.names import quoted
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
 from rankagg.tables.values import holds_ticks, holds_votes
@@ -64,6 +67,24 @@ def label_column(table: Table, settings: TableSettings) -> list[Column]:
     varied = [column for column in texts if 2 * len(column.labels) > len(table)]
     first = [c for c in table.columns[:1] if not c.named or role_of(c.name) in ("id", "variant")]
     return (table.find({"name", "title"}) or varied or texts or first)[:1]
+
+
+def filled_down(table: Table) -> Table:
+    """A judging sheet that names each judge or entry once, above its block, with a name a row."""
+    judges = [c for c in table.columns[:6] if having("voter", [c], JUDGE) or _mentions_voter(c)]
+    if not judges or len(table) > 100_000:
+        return table
+    columns, notes = list(table.columns), list(table.notes)
+    for key in [c for c in columns[:4] if c in judges or having("item", [c])]:
+        names = [cell for cell in key.cells if cell]
+        heads_blocks = key.cell(0) and len(set(names)) == len(names) <= len(table) / 2
+        if heads_blocks and any(c.numeric and c.filled[~key.filled].all() for c in columns):
+            cells = Column.of(accumulate(key.cells, lambda last, cell: cell or last))
+            columns[columns.index(key)] = replace(
+                cells, name=key.name, named=True, number=key.number
+            )
+            notes.append(f"A blank under {quoted(key.name)} stands for the name above it.")
+    return replace(table, columns=columns, notes=notes)
 
 
 def is_key(table: Table, column: Column) -> bool:
@@ -130,7 +151,7 @@ def _mentions_voter(column: Column) -> bool:
     words = [
         w for w in column.words if w not in LABEL and w not in ("of", "the", "de", "del", "du")
     ]
-    judges = JUDGE - SOURCE - {"j"}
+    judges = JUDGE - SOURCE - {"j"} | {"judges", "reviewers"}
     if words and words[0] in judges and set(words[1:]) <= {"model", "llm", "initials"}:
         return True
     unnamed = not (role_of(column.name) or is_detail(column))

@@ -15,7 +15,7 @@ from rankagg.tables.table import Table
 from rankagg.tables.values import holds_ticks
 from rankagg.tables.vocabulary import having, role_of
 from rankagg.tables.wording import place_of
-from rankagg.tables.words import ITEM
+from rankagg.tables.words import ITEM, JUDGE
 
 BY_POSITION = "winner,loser or a,b,result or a,b,score of a,score of b"
 EXPECTED = (
@@ -51,6 +51,7 @@ _ABOUT_A_SIDE = re.compile(
 _RESULT = "winner|result|outcome|res|ftr|won|preferred|preference|choice|verdict"
 _WINNING = frozenset(["winner", "won", "selected", "preferred", "chosen", "result", "outcome"])
 _BETTER = frozenset(["better", "best", "easier", "stronger", "prefer", "favourite", "favorite"])
+_POINTS = frozenset(["0", "1", "0.0", "1.0", "0.5", "0,5", "1/2", "\u00bd"])
 SCORELINE = re.compile(r"\d{1,3} ?[-\u2013] ?\d{1,3}|\d:\d")
 _DRAW = "(is|winner)?(draws?|drawn|ties?|tied)"
 _COUNT = (
@@ -94,6 +95,8 @@ def match_plan(table: Table, settings: TableSettings) -> Plan | None:
 
 def check_no_matches(table: Table) -> None:
     """Refuse a table that has two sides in each row, and no result that is understood."""
+    if having("item", table.columns) and having("voter", table.columns, JUDGE):
+        return
     for sides in rival_columns(table).values():
         raise table.refuse(
             f"{table.listing(sides)} seem to be the sides of matches, and no column says who won. "
@@ -143,11 +146,14 @@ def _plan_by_names(
             plan.assign("result", [named("result|outcome")])
         else:
             plan.assign("wins", _all([of_side(mark, "won") for mark in marks[:2]]))
+            if all(c and c.numeric for c in (named("won"), named("lost"))):
+                plan.assign("wins", [named("won"), named("lost")])
             scoreline = None if plan["score"] else named("(final)?score")
             plan.assign("result", [named(*_RESULT.split("|")) or scoreline])
         if not (plan.winner_first or plan["score"] or plan["wins"] or plan["result"]):
             plan.assign("wins", _pair(plan, marks, "wins?|won"))
-            plan.assign("result", [] if plan["wins"] else _result_by_cells(plan))
+            lone = [c for c in scores if c and c.sample and _POINTS.issuperset(c.sample)]
+            plan.assign("result", [] if plan["wins"] else lone[:1] or _result_by_cells(plan))
         if not (plan.winner_first or plan["score"] or plan["wins"] or plan["result"]):
             if not named("wins") or any(side.numeric for side in sides):
                 continue

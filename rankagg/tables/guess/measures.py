@@ -6,7 +6,7 @@ import numpy as np
 
 from rankagg.tables.cells import Column
 from rankagg.tables.grades import strength
-from rankagg.tables.guess.keys import is_key, is_timestamp
+from rankagg.tables.guess.keys import is_key, is_timestamp, names_people
 from rankagg.tables.guess.samples import (
     MOST_COLUMNS,
     are_marks,
@@ -125,7 +125,8 @@ def _role(plan: Plan, column: Column) -> Role | None:
         return "cost"
     if role in (None, "voter") and is_detail(column):
         return "fact"
-    doubtful = role == "cost" or (role == "fact" and column.name.endswith("?"))
+    criterion = column.name.endswith("?") or is_skill(column.name)
+    doubtful = role == "cost" or (role == "fact" and criterion)
     if doubtful and not plan.benchmark and are_marks(sample(plan.table, column)):
         return None  # Price may be a criterion.
     if role in KEYS and not LABEL.intersection(column.words) and _holds_marks(plan, column):
@@ -167,9 +168,9 @@ def _weigh_against_others(plan: Plan, roles: Mapping[Column, Role | None]) -> No
     scores = plan["value"]
     costs = [column for column, role in roles.items() if role == "cost"]
     ranks = [column for column, role in roles.items() if role == "rank" and column.name != "#"]
-    if plan["voter"] and len(ranks) == 1 and not plan.benchmark and len(scores) < 3:
-        named = [column for column in scores if is_score(column.name)]
-        if not named or role_of(plan["voter"][0].name) != "voter":
+    if plan["voter"] and len(ranks) == 1 and not plan.benchmark:
+        marked = len(scores) > 2 or any(is_score(column.name) for column in scores)
+        if not (marked and names_people(plan["voter"])):
             plan.assign("unread", scores, f"{plan.label(ranks[0])} is the voter's verdict")
             plan.assign("value", ranks)
             return

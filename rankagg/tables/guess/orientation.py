@@ -128,7 +128,9 @@ def _repeated_item(
     keys = [c for c in voters if c.repeats]
     if heads == "measures":
         keys = keys or [c for c in _setting_columns(table) if len(c.labels) > 1 and c.repeats]
-    if not keys:
+    first = table.columns[0]
+    named_rows = first.words[-1:] == ["name"] and not (role_of(first.name) or first.repeats)
+    if not keys or (named_rows and not voters):
         return []
     votes = vote_columns(table, settings)
     numbers = [c for c in table.columns if c.numeric and role_of(c.name) in ("id", "fact")]

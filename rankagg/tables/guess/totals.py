@@ -7,6 +7,7 @@ import numpy as np
 
 from rankagg.numeric.arrays import Floats
 from rankagg.tables.cells import Column
+from rankagg.tables.guess.keys import names_people
 from rankagg.tables.guess.samples import MOST_COLUMNS, consensus, correlation, sample, samples
 from rankagg.tables.plan import Plan
 from rankagg.tables.vocabulary import Role, direction_of, having, measure_in, stated_direction
@@ -21,8 +22,13 @@ def find_totals(plan: Plan, scores: list[Column], roles: dict[Column, Role | Non
     for column in [c for c in having("rating", scores) if not direction_of(c.name)][:1]:
         rest = [other for other in scores if other is not column]
         sums_up = (plan.benchmark and _lies_among(plan, column, rest)) or _ranks(plan, column, rest)
-        if rest and (plan["voter"] or sums_up):
+        placed = having("rank", roles) and not (plan.benchmark or names_people(plan["voter"]))
+        if rest and (sums_up or (plan["voter"] and not placed)):
             roles[column] = "summary"
+    bare = [column for column in scores if not direction_of(column.name)]
+    means = [column for column in bare if not {"avg", "average"}.isdisjoint(column.words)]
+    if 4 * len(means) < len(scores) and plan.benchmark:  # Each is that of a group of tasks.
+        roles |= dict.fromkeys(means, "summary")
     ends = dict.fromkeys(scores[:1] + scores[-2:])
     for column in ends if 3 < len(scores) <= MOST_COLUMNS and len(plan.table) > 3 else ():
         if "summary" not in roles.values() and len(_parts(plan, column, scores, scores)) > 2:
