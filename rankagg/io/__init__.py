@@ -15,15 +15,14 @@ from rankagg.io.ballots import RawBallots
 from rankagg.io.catalogue import FORMATS, find_format
 from rankagg.io.policies import to_profile
 from rankagg.io.settings import ReadOptions, Settings
-from rankagg.results.consensus import Consensus
 from rankagg.results.json_data import to_json_data
-from rankagg.results.result import Result
 from rankagg.rules.presets import PresetName, find_preset
 from rankagg.tables.files import InputFile, PathLike, Progress, output_suffix, write_text
 from rankagg.tables.names import naming
 
 if TYPE_CHECKING:
     from rankagg.io import evaluation, leaderboards, runs, tuning
+    from rankagg.results.result import Result
 
 __all__ = ["evaluation", "leaderboards", "read", "runs", "tuning", "write"]
 __getattr__ = lazy_loader.attach(__name__, ["evaluation", "leaderboards", "runs", "tuning"])[0]
@@ -107,7 +106,7 @@ def _finish(found: RawBallots | DataLike, settings: Settings, origin: Mapping[st
     return data
 
 
-def write(data: Data | Graph | Result, path: PathLike) -> None:
+def write(data: "Data | Graph | Result", path: PathLike) -> None:
     """Write a file in the format that its suffix names, whole or not at all.
 
     A Profile goes to PrefLib (.soc, .soi, .toc, .toi, .cat), .csv or .tsv, and a Consensus to
@@ -118,7 +117,9 @@ def write(data: Data | Graph | Result, path: PathLike) -> None:
         write_text(path, _render(data, path))
 
 
-def _render(data: Data | Graph | Result, path: PathLike) -> str:
+def _render(data: "Data | Graph | Result", path: PathLike) -> str:
+    from rankagg.results.consensus import Consensus
+
     if hasattr(data, "to_dict") and not isinstance(data, Data):
         suffix = output_suffix(path, ".csv" if isinstance(data, Consensus) else ".json")
         if suffix == ".json":

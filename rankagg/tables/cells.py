@@ -125,6 +125,11 @@ class Column:
         """A place for what others work out about the column, and need again."""
         return {}
 
+    def holds(self, text: str) -> Bools:
+        """Whether each cell in lower case is this text."""
+        same = [label.lstrip("\ufeff").lower() == text for label in self.labels]
+        return np.array(same).take(self.codes)
+
     def compact(self) -> "Column":
         """The column in the form that is quickest for going through all its labels."""
         return self
@@ -193,6 +198,12 @@ def _combined(keys: Sequence[tuple[int, Ints]]) -> tuple[Ints, int]:
             kinds = len(seen)
         key, kinds = key * size + codes, kinds * size
     return key, kinds
+
+
+def carried(cells: Iterable[str]) -> list[str]:
+    """The cells, with each blank standing for the text before it, as where cells were merged."""
+    last = ""
+    return [last := cell or last for cell in cells]
 
 
 def words_of(name: str) -> list[str]:

@@ -47,6 +47,10 @@ class _VariedColumn(Column):
             return False
         return self.labels.n_unique() < len(self.codes)
 
+    def holds(self, text: str) -> Bools:
+        same = self.labels.str.strip_prefix("\ufeff").str.to_lowercase() == text
+        return same.to_numpy()[self.codes]
+
     def compact(self) -> Column:
         return self._compact
 

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 import numpy as np
 
 from rankagg.errors import InputError
 from rankagg.numeric.arrays import Bools, Floats
-from rankagg.tables.cells import NO_VALUE, UNSAVED, Column, is_number_like, parse_numbers
+from rankagg.tables.cells import NO_VALUE, UNSAVED, Column, carried, is_number_like, parse_numbers
 from rankagg.tables.names import fold
 from rankagg.tables.plan import AmbiguousError, Reading
 
@@ -57,8 +57,7 @@ def grouped_names(grid: Sequence[Column], header: int) -> list[str] | None:
     uses = Counter(filter(None, names))
     if len(uses) == uses.total() or len(set(above) - {""}) < 2:
         return None
-    groups = accumulate(above, lambda last, cell: cell or last)
-    pairs = zip(groups, names, strict=True)
+    pairs = zip(carried(above), names, strict=True)
     return [f"{group} - {name}" if group and uses[name] > 1 else name for group, name in pairs]
 
 
@@ -86,9 +85,7 @@ def repeats_header(columns: Sequence[Column]) -> Bools:
     again = np.full(len(columns[0].codes), any(not is_number_like(c.name) for c in named[1:]))
     for column in named:
         if again.any():
-            name, cells = column.name.lower(), column.take(again).compact()
-            same = [label.lstrip("\ufeff").lower() == name for label in cells.labels]
-            again[again] = np.array(same)[cells.codes]
+            again &= column.holds(column.name.lower())
     return again & (2 * again.sum() < len(again))
 
 

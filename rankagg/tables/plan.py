@@ -1,6 +1,5 @@
 """How a table is to be read, and the question that is asked where it does not say."""
 
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -57,6 +56,8 @@ class AmbiguousError(InputError):
         self.problem, self.readings = problem, readings
 
     def __str__(self) -> str:
+        import shlex
+
         ways = (f"  If {way.meaning}: {shlex.join(way.flags)}" for way in self.readings)
         return "\n".join([self.problem, *ways])
 

@@ -88,8 +88,8 @@ _CONDITION = re.compile(
 )
 """In "Cost per success", "Solved in 6" or "fp16", the known word is not what is measured."""
 _SPLIT = re.compile(
-    r"\b(f 1|r 2|top [15]|hd 95|m io u|io u|(win|hit) rate|(abs|sq) rel|exact match|false (positive|negative|alarm)"
-    r"|[pqe] val(ue)?|p adj)\b"
+    r"\b(f 1|r 2|top [15]|hd 95|m io u|io u|(win|hit) rate|(abs|sq) rel|exact match"
+    r"|false (positive|negative|alarm)|[pqe] val(ue)?|p adj)\b"
 )
 _STATED: dict[Better, str] = {
     "lower": "[\u2193\u2b07\u25bc\u21d3\U0001f53d]|downarrow|(lower|less|smaller)( is|,)? better"

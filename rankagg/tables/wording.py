@@ -16,7 +16,10 @@ _MAY_BE_PLACE = re.compile(
     "|".join([*_ORDINALS, *_CHOICE, r"\d\W*(st|nd|rd|th|[\u00aa\u00b0\u00ba])", r"[^\0-\x7f]"]),
     re.I,
 )
-_GOOD = r"(?:best|highest|favou?rite|most|top|excellent|extremely|love|great|strongly agree|first choice)\b"
+_GOOD = (
+    r"(?:best|highest|favou?rite|most|top|excellent|extremely|love|great|strongly agree"
+    r"|first choice)\b"
+)
 _BAD = r"(?:worst|lowest|least|poor|terrible|bad|hate|weak|low|not|strongly disagree)\b"
 _RUNS = re.compile(rf"\b(?:({_GOOD})(?: [a-z]+)? to (?:the )?{_BAD}|{_BAD}(?: [a-z]+)? to {_GOOD})")
 _END = re.compile(

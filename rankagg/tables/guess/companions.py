@@ -39,7 +39,7 @@ def check_no_ballot_count(plan: Plan) -> None:
         return
     ballots = list(zip(*(column.codes[:2000].tolist() for column in plan["value"]), strict=True))
     serials = [[str(k + start) for k in range(len(ballots))] for start in (0, 1)]
-    for column in plan.free if len(set(ballots)) == len(ballots) else ():
+    for column in plan.unread if len(set(ballots)) == len(ballots) else ():
         known = is_detail(column) and column.words not in (["number"], ["total"])
         known = known or role_of(column.name) == "contest" or column.words == ["total", "points"]
         known = known or (ranks and column.words[:1] not in (["n"], ["num"], ["number"]))
@@ -63,13 +63,16 @@ def assign_errors(plan: Plan) -> None:
             raise table.refuse("--error-column needs one column for each of the --columns")
         return
     errors = [c for c in table.columns if ERROR.intersection(c.words[-1:]) and c.numeric]
+    if not errors:
+        return
     votes = [column for column in plan["value"] if column not in errors]
     by_stem = {_stem(column): column for column in errors}
-    paired = [by_stem[_stem(column)] for column in votes if _stem(column) in by_stem]
+    pairs = {vote: by_stem[_stem(vote)] for vote in votes if _stem(vote) in by_stem}
     bare = having("error", errors)
-    if not paired and len(votes) == len(bare) == 1 and (plan["voter"] or not settings.columns):
-        paired = bare if not _are_complements(plan, votes[0], bare[0]) else []
-    if len(set(paired)) == len(votes):
+    if not pairs and len(votes) == len(bare) == 1 and (plan["voter"] or not settings.columns):
+        pairs = {votes[0]: bare[0]}
+    paired = [error for vote, error in pairs.items() if not _are_complements(plan, vote, error)]
+    if len(set(paired)) == len(set(plan["value"]) - set(paired)):
         plan.assign("error", paired)
     else:
         plan.assign("unread", paired, "other columns of values have no standard errors")

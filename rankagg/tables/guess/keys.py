@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
 
-from rankagg.tables.cells import Column
+from rankagg.tables.cells import Column, carried
 from rankagg.tables.guess.samples import are_whole, sample
 from rankagg.tables.names import quoted
 from rankagg.tables.settings import TableSettings
@@ -71,15 +70,17 @@ def label_column(table: Table, settings: TableSettings) -> list[Column]:
 
 def filled_down(table: Table) -> Table:
     """A judging sheet that names each judge or entry once, above its block, with a name a row."""
+    if len(table) > 100_000 or not any("" in column.labels for column in table.columns[:4]):
+        return table
     judges = [c for c in table.columns[:6] if having("voter", [c], JUDGE) or _mentions_voter(c)]
-    if not judges or len(table) > 100_000:
+    if not judges:
         return table
     columns, notes = list(table.columns), list(table.notes)
     for key in [c for c in columns[:4] if c in judges or having("item", [c])]:
         names = [cell for cell in key.cells if cell]
         heads_blocks = key.cell(0) and len(set(names)) == len(names) <= len(table) / 2
         if heads_blocks and any(c.numeric and c.filled[~key.filled].all() for c in columns):
-            cells = Column.of(accumulate(key.cells, lambda last, cell: cell or last))
+            cells = Column.of(carried(key.cells))
             columns[columns.index(key)] = replace(
                 cells, name=key.name, named=True, number=key.number
             )
@@ -96,7 +97,11 @@ def is_key(table: Table, column: Column) -> bool:
 
 def names_people(voters: Sequence[Column]) -> bool:
     """Whether the voters are people or other judges, and not tasks or occasions."""
-    return bool(having("voter", voters)) or any(map(_mentions_voter, voters))
+    return any(
+        role_of(column.name) == "voter" or is_detail(column) or _mentions_voter(column)
+        for column in voters
+        if role_of(column.name) != "occasion"
+    )
 
 
 def is_timestamp(column: Column) -> bool:

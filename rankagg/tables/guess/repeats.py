@@ -162,7 +162,7 @@ def _keys(plan: Plan) -> list[Column]:
 
 def _repeat(plan: Plan) -> tuple[int, int] | None:
     """The first two rows that the keys found so far do not tell apart."""
-    return plan.table.repeated_rows(_keys(plan))
+    return plan.table.repeated_rows(_keys(plan)) if plan["item"][0].repeats else None
 
 
 def _completes(plan: Plan, column: Column) -> bool:

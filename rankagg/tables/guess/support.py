@@ -80,7 +80,7 @@ def twin_of(table: Table, column: Column, measures: Sequence[Column]) -> Column 
 def find_strays(plan: Plan) -> list[Column]:
     """The columns of values for which neither their names nor their numbers speak."""
     table, values = plan.table, [column for column in plan["value"] if column.sample]
-    if not 1 < len(values) <= MOST_COLUMNS:
+    if not 1 < len(values) <= MOST_COLUMNS or all(map(is_numbered_voter, values)):
         return []
     named = named_directions(plan)
     measures = [column for column in values if named[column]]

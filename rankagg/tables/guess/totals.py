@@ -10,7 +10,14 @@ from rankagg.tables.cells import Column
 from rankagg.tables.guess.keys import names_people
 from rankagg.tables.guess.samples import MOST_COLUMNS, consensus, correlation, sample, samples
 from rankagg.tables.plan import Plan
-from rankagg.tables.vocabulary import Role, direction_of, having, measure_in, stated_direction
+from rankagg.tables.vocabulary import (
+    Role,
+    direction_of,
+    having,
+    is_numbered_voter,
+    measure_in,
+    stated_direction,
+)
 from rankagg.tables.words import SUMMARY
 
 
@@ -29,7 +36,7 @@ def find_totals(plan: Plan, scores: list[Column], roles: dict[Column, Role | Non
     means = [column for column in bare if not {"avg", "average"}.isdisjoint(column.words)]
     if 4 * len(means) < len(scores) and plan.benchmark:  # Each is that of a group of tasks.
         roles |= dict.fromkeys(means, "summary")
-    ends = dict.fromkeys(scores[:1] + scores[-2:])
+    ends = [c for c in dict.fromkeys(scores[:1] + scores[-2:]) if not is_numbered_voter(c)]
     for column in ends if 3 < len(scores) <= MOST_COLUMNS and len(plan.table) > 3 else ():
         if "summary" not in roles.values() and len(_parts(plan, column, scores, scores)) > 2:
             roles[column] = "summary"

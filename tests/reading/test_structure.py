@@ -1,0 +1,224 @@
+"""Where names say little, the shape of a table and its cells decide, or the reader asks."""
+
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+import rankagg as ra
+from tests.reading.conftest import orders, values
+from tests.reading.test_guess import order, table
+
+# Each puts a first, b second and c third, by the voters that follow it.
+BOARDS = {
+    "model,score_val,fit_time,zork|a,-5.25,9,2|b,-6.5,8,1|c,-7.75,1,3|d,-9.5,1,1": "score_val",
+    "Method,Zork,Text PPL,PIQA|a,16,5.5,77.8|b,4,5.9,72.3|c,4,6.4,70.1": "Text PPL,PIQA",
+    "Method,Bits,dropout,val/loss|a,2,.5,.25|b,8,.1,.35|c,4,.3,.55": "val/loss",
+    "zork,model,rmse,bias|p,a,1.5,.3|p,b,2.5,.1|p,c,3.5,-.2|q,a,2.5,0|q,b,4.5,1|q,c,6,2": "p,q",
+    "horizon,model,mae,zork|30,a,1.5,77|30,b,2.5,77|30,c,3.5,77|60,a,2.5,70|60,b,4,70|60,c,6,70": (
+        "30,60"
+    ),
+    "Database,Query,p50_ms|a,p,1.5|b,p,2.5|c,p,4|a,q,10|b,q,20|c,q,35": "p,q",
+    "Zork,MMLU,GSM8K|c,11.5,3.5|b,21.5,9.5|a,30.5,20.5": "MMLU,GSM8K",
+    "Pos,Bib,Name,Swim,Bike,Total|1,9,a,0:21:20,1:04:25,1:25:45|2,3,b,0:22:20,1:05:25,1:27:45"
+    "|3,5,c,0:23:20,1:09:25,1:32:45": "Swim,Bike",
+    "Athlete,100m,400m|b,10.9,49.5|a,10.5,48.1|c,11.4,51.2": "100m,400m",
+    "Codec,pack_mb_per_s,unpack MB/s|b,80.5,300|a,190.5,900|c,6.5,100": "pack_mb_per_s,unpack MB/s",
+    "Model,Mean WER ↓,RTFx ↑,Zork,Blub|a,3,900,2,4|b,5,400,4,6|c,9,100,8,10": "RTFx ↑,Zork,Blub",
+    "Rank,Player,Zork,Blub,Fnord,Best,Worst|1,a,1,1,1,1,1|2,b,2,3,2,2,3|3,c,4,5,6,4,6"
+    "|4,d,9,6,7,6,9": None,
+    "Pos,Player,P,Q,R,Zork|1,a,66,67,68,201|2,b,69,68,70,207|3,c,73,71,71,215|4,d,74,75,72,221": (
+        None
+    ),
+    ",a,b,c|Zork ↑,61.5,50,34.5|Blub ↓,.25,.5,.9": "Zork ↑,Blub ↓",
+    "Benchmark,a,b,c|sort (s),1.5,2.5,4.5|hash (s),.25,.5,.75": "sort (s),hash (s)",
+    "Query,a (s),b (s),c (s)|p,1.5,2.5,4.5|q,.25,.5,.75": "p,q",
+    "Dataset,Features,a,b,c|p,22,91.5,88.5,70.5|q,90,81.5,78.5,60.5": "p,q",
+    "Library,Score,Unit|b,33.5,us/op|a,20.5,us/op|c,45.5,us/op": "Score",
+    "Library,Score,Unit|b,33.5,ops/s|c,20.5,ops/s|a,45.5,ops/s": "Score",
+    "system,metric,value,higher_is_better|a,p,.3,True|b,p,.2,True|c,p,.1,True|a,q,1,False"
+    "|b,q,2,False|c,q,3,False": "p,q",
+    "model,top1,top1_err|a,86.5,13.5|b,80.5,19.5|c,70.5,29.5": "top1,top1_err",
+    "Modèle,Précision (acc),MAE|a,.9,1.5|b,.8,2.5|c,.7,3.5": "Précision (acc),MAE",
+}
+
+
+@pytest.mark.parametrize("text", BOARDS)
+def test_a_leaderboard_is_read_by_its_shape(read, text):
+    profile = read(table(text))
+    assert [name for name in order(profile) if name in "abcd"][:3] == ["a", "b", "c"]
+    assert BOARDS[text] in (None, ",".join(profile.voters or ()))
+    assert len({ranking.order[0] for ranking in profile.rankings()}) == 1
+    assert profile.errors is None
+
+
+def test_a_weighted_total_shows_its_parts(read):
+    rng = np.random.default_rng(0)
+    tasks = (rng.normal(70, 8, (12, 1)) + rng.normal(0, 3, (12, 4))).round(2)
+    total = (tasks[:, :3] @ [0.5, 0.3, 0.2]).round(2)
+    rows = [f"m{k},{total[k]},{','.join(map(str, tasks[k]))}" for k in range(12)]
+    assert read(table("|".join(["model,Overall,P,Q,R,Zork", *rows]))).voters == ("P", "Q", "R")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_facts_in_any_place_never_change_a_leaderboard(read, seed):
+    """The scores are drawn first, so the right ballots are known whatever is put beside them."""
+    rng, size = np.random.default_rng(seed), 5 + seed % 9
+    skill = rng.permutation(size)
+    scores = {
+        "Accuracy": (0.5 + skill / 40).round(3),
+        "Val loss": (2 - skill / 9).round(3),
+        "Blur ↓": (9.5 - skill / 3).round(2),
+    }
+    facts = {
+        "Params (B)": rng.choice([0.5, 7, 70], size),
+        "Price ($)": rng.random(size).round(2),
+        "zork": rng.integers(500, 9000, size),
+        "Accuracy std": rng.random(size).round(3),
+        "Released": [f"2026-01-{day + 10}" for day in range(size)],
+        "Rank": size - skill,
+    }
+    columns = [*scores.items(), *random.Random(seed).sample(list(facts.items()), 3)]
+    random.Random(seed).shuffle(columns)
+    rows = [["Model", *(name for name, _ in columns)]]
+    rows += [[f"m{k}", *(str(cells[k]) for _, cells in columns)] for k in range(size)]
+    profile = read("\n".join(map(",".join, rows)))
+    assert sorted(profile.voters) == sorted(scores)
+    assert orders(profile) == {" > ".join(f"m{k}" for k in np.argsort(-skill)): 3}
+
+
+# The first judge's marks.
+SHEETS = {
+    "Judge,Startup,Market (75%),Team (25%)|J,a,8,4|J,b,4,8|K,a,7,5|K,b,3,9": {"a": 7, "b": 5},
+    "Scored by,Entry,Look x3,Fit x1|J,a,8,4|J,b,4,8|K,a,7,5|K,b,3,9": {"a": 7, "b": 5},
+    "Taster,Zork,Aroma,Blub|J,a,8,4|J,b,4,6|K,a,7,5|K,b,3,9": {"a": 6, "b": 5},
+    "Juez,Proyecto,Sabor,Olor|J,a,8,4|J,b,4,6|K,a,7,5|K,b,3,9": {"a": 6, "b": 5},
+    "Judge,Entry,Design,Impact|J,a,8,4|,b,4,6|K,a,7,5|,b,3,9": {"a": 6, "b": 5},
+    "Entry,Judge,Design,Impact|a,J,8,4|,K,7,5|b,J,4,6|,K,3,9": {"a": 6, "b": 5},
+    "Judge,Diver,Round,Score|J,a,1,8|J,a,2,4|J,b,1,4|J,b,2,6|K,a,1,7|K,a,2,5": {"a": 6, "b": 5},
+    "Juror,Criterion,a,b|J,Form,8,4|J,Use,4,6|K,Form,7,3|K,Use,5,9": {"a": 6, "b": 5},
+    "Judge,Entry,Criterion,Weight,Score|J,a,P,3,8|J,a,Q,1,4|J,b,P,3,4|J,b,Q,1,8": {"a": 7, "b": 5},
+    "Entry,Judge 1 - P,Judge 1 - Q,Judge 2 - P,Judge 2 - Q|a,8,4,7,5|b,4,6,3,9": {"a": 6, "b": 5},
+    ",Judge 1,,Judge 2,|Entry,P,Q,P,Q|a,8,4,7,5|b,4,6,3,9": {"a": 6, "b": 5},
+    "Entry,Zed,Yo|a,6,7|b,5,9|Reader average,5.5,8": {"a": 6, "b": 5},
+    "Diver,DD,J1,J2,Points|a,2.4,6,7,31.2|b,1.9,5,9,26.6": {"a": 6, "b": 5},
+    "Timestamp,Your name,Which team are you judging?,How clear?,How well are questions met?"
+    "|1/2,J,a,8,4|1/3,J,b,4,6|1/4,K,a,7,5|1/5,K,b,3,9": {"a": 6, "b": 5},
+    "Paper,Reviewer,Overall rating|a,J,Strong accept|b,J,Weak reject|a,K,Accept|b,K,Reject": {
+        "a": 4,
+        "b": 2,
+    },
+    "Session,Zork,Score|1,a,6.5|1,b,5|2,a,7|2,b,9": {"a": 6.5, "b": 5},
+}
+
+
+@pytest.mark.parametrize("text", SHEETS)
+def test_a_sheet_gives_each_judge_one_mark_for_each_entry(read, text):
+    assert values(read(table(text)))[0] == SHEETS[text]
+
+
+QUALTRICS = "StartDate,Status,Q1_1,Q1_2,Q1_DO|"
+    "Start Date,Response Type,Rank - a,Rank - b,Rank - Display Order"
+BALLOTS = {
+    "Date,Zork1,Zork2,Zork3|1/2,a,b,c|1/3,a,c,b": {"a > b > c": 1, "a > c > b": 1},
+    "Timestamp,Q [# 2],Q [# 1]|1/2,b,a|1/3,b,a": {"a > b": 2},
+    "Timestamp, [1], [2]|1/2,a,b|1/3,b,a": {"a > b": 1, "b > a": 1},
+    "Month,Winner,Runner-up,Third|Jan,a,b,c|Feb,b,a,c": {"a > b > c": 1, "b > a > c": 1},
+    "# One, two, three|# Each line, a ballot|Rank 1,Rank 2|a,b": {"a > b": 1},
+    'id,Order them|1,"1: a\n2: b"|2,"1: b\n2: a"': {"a > b": 1, "b > a": 1},
+    "id,Vote->a,Vote->b,Vote->c|1,2,1,3": {"b > a > c": 1},
+    "id,Age group,a,b,c|1,U9,Very satisfied,Neither satisfied nor dissatisfied,Dissatisfied": {
+        "a > b > c": 1
+    },
+    "Email,a,b,c|x@y.org,Not at all useful,Very useful,Slightly useful": {"b > c > a": 1},
+    "Name,a,b,c|Zed,Oui,Si nécessaire,Non|Yo,Oui,Oui,Si nécessaire": {
+        "a > b > c": 1,
+        "a = b > c": 1,
+    },
+    "Timestamp,Q (1 = love it) [a],Q (1 = love it) [b]|1/2,2,5": {"a > b": 1},
+    "Voter,a,b,c,Total|Zed,1,2,3,6|Yo,1,2,3,6|Xi,1,2,3,6": {"a > b > c": 3},
+    "respondent,best_item,worst_item|1,7,9|2,9,8": {"7 > 9": 1, "9 > 8": 1},
+    "Member,Set,Item,Choice|1,1,a,Most important|1,1,b,|1,1,c,Least important": {"a > b > c": 1},
+    "Zork,Driver,Position,Points|p,a,1,25|p,b,2,18|q,b,1,25|q,a,DNF,0": {"a > b": 1, "b": 1},
+    f"{QUALTRICS}|1/2,IP Address,1,2,b;a|1/3,IP Address,1,2,a;b": {"a > b": 2},
+    "Respondent ID,Collector ID,Q,,,|,,a - Poor,a - Good,b - Poor,b - Good|1,9,,Good,Poor,": {
+        "a > b": 1
+    },
+}
+
+
+@pytest.mark.parametrize("text", BALLOTS)
+def test_ballots_are_known_by_their_cells(read, text):
+    assert orders(read(table(text))) == BALLOTS[text]
+
+
+# a's margins over b and c, and b's over c.
+MATCHES = {
+    "Round,Team 1,FT,Team 2|1,a,4-1,b|1,c,0-5,a|2,b,0-0,c": [1, 1, 0],
+    "Visitor/Neutral,PTS,Home/Neutral,PTS|a,93,b,90|b,80,c,99|c,70,a,71": [1, 1, -1],
+    "p1_zork,p2_zork,winner|a,b,1|c,a,2|b,c,2": [1, 1, -1],
+    "zork_B,zork_A,is_A_selected|b,a,1|a,c,0|c,b,0": [1, 1, -1],
+    "When,Who won,Who lost|3 Apr,a,b|4 Apr,b,c|5 Apr,c,a": [1, -1, 1],
+    "White Player,Black Player,White Score|a,b,1|c,a,0|b,c,0.5": [1, 1, 0],
+    "team,opponent,won,lost|a,b,21,17|a,c,3,1|b,c,2,9": [4, 2, -7],
+    "Option A,Option B,Which is easier?|a,b,a|c,a,a|b,c,c": [1, 1, -1],
+    "system_A,system_B,preference|a,b,system_A|a,c,No preference|b,c,system_B": [1, 0, -1],
+    "Home \\ Away,a,b,c|a,—,2-1,4\u20131|b,0-1,—,3-3|c,2-1,,—": [2, 0, 0],
+    "No.,Name,1,2,3,4,Pts|1,a,*,1,1,1,3|2,b,0,*,½,1,1.5|3,c,0,½,*,1,1.5|4,d,0,0,0,*,0": [1, 1, 0],
+}
+
+
+@pytest.mark.parametrize("text", MATCHES)
+def test_sides_and_results_are_known_by_their_cells(read, text):
+    tally = read(table(text))
+    at = [tally.items.index(name) for name in "abc"]
+    assert [tally.margin[pair] for pair in itertools.combinations(at, 2)] == MATCHES[text]
+
+
+# The winner under each reading in turn.
+DOUBTS = {
+    "Runner,Heat 1,Heat 2|b,9.81,9.95|a,9.62,9.71|c,9.99,9.97": "ac",
+    "Player,R1,R2|b,70,71|a,66,68|c,75,74": "ac",
+    "Dataset,a,b,c|p,.11,.15,.3|q,.05,.2,.25": "ac",
+    "Query,a,b,c|p,12.61,15.49,22.25|q,12.48,17.89,19.15": "ac",
+    "Ligand,Zork score,Blub score|b,-7.5,-7.25|a,-9.5,-9.25|c,-6.5,-5.25": "ac",
+    "Entry,P,Q,R|a,1,1,2|b,2,3,1|c,4,2,3|d,3,5,6|e,6,6,7": "ae",
+    "Timestamp,Rate (1 = yum; 5 = yuck) [a],Rate (1 = yum; 5 = yuck) [b]|1/2,2,5|1/3,1,4": "ab",
+    "a,b,c,d,e|2,-1,5,3,4|1,-1,4,3,2": "ac",
+    "a,b,c,d,e,f|6,5,1,1,1,1|6,1,1,1,1,5|6,5,4,3,2,1": "ea",
+    "n,a,b,c|9,1,2,3|2,2,1,3|3,3,1,2": "ab",
+    "Boat,Race 1,Race 2|a,1,1|b,2,DNF|c,3,2": "a",
+    "Date,Player,P,Q|1/2,a,4,3|1/2,b,6,5|1/9,a,3,4|1/9,b,7,5": "ab",
+    "model,metric,value|a,zork,.1|b,zork,.2|a,blub,3.5|b,blub,4.5": "ab",
+}
+
+
+@pytest.mark.parametrize("text", DOUBTS)
+def test_what_a_table_leaves_open_is_asked(read, text):
+    with pytest.raises(ra.AmbiguousError) as doubt:
+        read(table(text))
+
+    def winner(options):
+        try:
+            return order(read(table(text), **options))[0]
+        except ra.AmbiguousError as next_doubt:
+            return winner({**options, **next_doubt.readings[0].options})
+
+    readings = doubt.value.readings[: len(DOUBTS[text])]
+    assert "".join(winner(reading.options) for reading in readings) == DOUBTS[text]
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("mc1,mc2,zork|a,b,V|b,c,D|c,a,V", "no column says who won"),
+        ("a,b,weaker|p,q,p|q,r,r|r,p,p", "no column says who won"),
+        ("team,opponent,wins,games|a,b,5,8|b,c,6,22", "leave the draws open"),
+        ("Name,Age,P,Q,R|Zed,20,Yum,Meh,Meh|Yo,31,Meh,Yum,Yum|Xi,4,Yum,Yum,Meh", "--grades"),
+        ("Table,a,b,c,d|a,x,bw,wl,ww|b,wl,x,wl,bd|c,bw,bw,x,bd|d,bl,wd,wd,x", "--grades|found no"),
+    ],
+)
+def test_what_is_not_understood_is_refused(read, text, problem):
+    with pytest.raises(ra.InputError, match=problem):
+        read(table(text))
