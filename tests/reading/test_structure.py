@@ -118,8 +118,8 @@ def test_a_sheet_gives_each_judge_one_mark_for_each_entry(read, text):
     assert values(read(table(text)))[0] == SHEETS[text]
 
 
-QUALTRICS = "StartDate,Status,Q1_1,Q1_2,Q1_DO|"
-    "Start Date,Response Type,Rank - a,Rank - b,Rank - Display Order"
+QUALTRICS = "StartDate,Status,Q1_1,Q1_2,Q1_DO|Start Date,Response Type,"
+QUALTRICS += "Rank - a,Rank - b,Rank - Display Order"
 BALLOTS = {
     "Date,Zork1,Zork2,Zork3|1/2,a,b,c|1/3,a,c,b": {"a > b > c": 1, "a > c > b": 1},
     "Timestamp,Q [# 2],Q [# 1]|1/2,b,a|1/3,b,a": {"a > b": 2},
