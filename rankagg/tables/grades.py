@@ -59,10 +59,10 @@ def strength(label: str) -> float | None:
     if (phrase := " ".join([*degree, word])) in _STRENGTHS:
         return _STRENGTHS[phrase]
     factor = _FACTORS.get(" ".join(degree))
-    negated = any(word.removeprefix(prefix) in _GOOD for prefix in ("un", "dis", "in"))
-    if factor is None or not (negated or word in _BAD):
+    bad = word in _BAD or re.sub("^(un|dis|in)", "", word) in _GOOD - {word}
+    if factor is None or not (bad or word in _GOOD):
         return None
-    return factor if word in _GOOD else -factor
+    return -factor if bad else factor
 
 
 def known_scale(labels: Collection[str]) -> Sequence[str]:

@@ -74,6 +74,8 @@ def is_summary(columns: Sequence[Column], k: int) -> bool:
     if word in _MIDDLES:  # An item may be called Median.
         fits = all(_is_middle(_MIDDLES[word], column, k) for column in rest)
         return fits or (k > 0 and is_summary(columns, k - 1))
+    if word == "sum":  # A method may be called that.
+        return any(_is_middle(np.nansum, column, k) for column in rest)
     called_so = re.search("^(average|mean)|(average|mean|avg)$", word)  # As "Judge's average" is.
     averages = called_so and all(_is_middle(np.nanmean, column, k) for column in rest)
     return bool(averages or _TOTAL.fullmatch(word))
@@ -91,7 +93,7 @@ def repeats_header(columns: Sequence[Column]) -> Bools:
 
 @np.errstate(over="ignore", invalid="ignore")
 def _is_middle(middle: Callable[[Floats], float], column: Column, k: int) -> bool:
-    """Whether cell k is the mean or median of the cells above it, as far as its digits go."""
+    """Whether cell k is the mean, median or sum of the cells above it, as far as its digits go."""
     *above, stated = parse_numbers([x.replace(",", ".") for x in column.cells[: k + 1]], ".")
     above = [number for number in above if np.isfinite(number)]
     step = 0.1 ** len(re.sub(r"^[^.,]*|\D", "", column.cell(k)))

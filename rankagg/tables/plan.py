@@ -6,14 +6,16 @@ from functools import cached_property
 from itertools import groupby
 from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from rankagg.errors import InputError
-from rankagg.numeric.arrays import Bools
+from rankagg.numeric.arrays import Floats, Ints
 from rankagg.tables.cells import Column
-from rankagg.tables.names import join_list, quoted, split_list
+from rankagg.tables.names import fold, join_list, quoted, split_list
 from rankagg.tables.settings import Kind, Layout, TableSettings
 from rankagg.tables.table import Table
 from rankagg.tables.values import Values, read_values, stray_words
-from rankagg.tables.vocabulary import having, is_numbered_voter
+from rankagg.tables.vocabulary import Better, having, is_numbered_voter, role_of
 from rankagg.tables.words import JUDGE
 
 Use: TypeAlias = Literal[
@@ -78,9 +80,11 @@ class Plan:
         uses: Each column's use and the reason for it, in the order in which they are read.
         kind: Whether the values are ranks or ratings.
         lower: The columns of values in which less is better.
-        lower_rows: The rows in which less is better, where rows name their measure.
+        row_signs: 1 for a row in which more is better, -1 for less, and 0 if its column decides.
+        row_weights: What each row's task counts for, if not all for 1.
         direction_reasons: Why each column of values has its kind and direction.
         weights: What each column of values counts for, if not 1.
+        bare: Columns of values whose names, such as Memory, are a task's and give no direction.
         judge_of: Whose each column of values is, where a judge has one for each criterion.
         totals: The columns that sum up others.
         parts_of: The table's own total or average, for each column that is part of it.
@@ -101,9 +105,11 @@ class Plan:
     uses: dict[Column, tuple[Use, str]] = field(default_factory=dict)
     kind: Kind | None = None
     lower: set[Column] = field(default_factory=set)
-    lower_rows: Bools | None = None
+    row_signs: Ints | None = None
+    row_weights: Floats | None = None
     direction_reasons: dict[Column, str] = field(default_factory=dict)
     weights: dict[Column, float] = field(default_factory=dict)
+    bare: set[Column] = field(default_factory=set)
     judge_of: dict[Column, str] = field(default_factory=dict)
     totals: list[Column] = field(default_factory=list)
     parts_of: dict[Column, Column] = field(default_factory=dict)
@@ -152,6 +158,18 @@ class Plan:
             self.lower.difference_update(columns)
         self.direction_reasons |= dict.fromkeys(columns, why)
 
+    def direct_rows(self, column: Column, better: Sequence[Better | None]) -> None:
+        """Give a direction to the rows with each of a column's labels, unless it is None."""
+        signs = np.array([{"higher": 1, "lower": -1, None: 0}[way] for way in better])[column.codes]
+        earlier = 0 if self.row_signs is None else self.row_signs
+        self.row_signs = np.where(signs != 0, signs, earlier)
+
+    @property
+    def row_names(self) -> set[str]:
+        """The voters, tasks and criteria that rows name, folded."""
+        columns = self["voter"] + self["criterion"]
+        return {fold(label) for column in columns for label in column.compact().labels}
+
     @cached_property
     def directed(self) -> set[Column]:
         """The columns to which the options give a direction by name."""
@@ -185,7 +203,8 @@ class Plan:
         else:
             public = not self.private or all(map(is_numbered_voter, self["value"]))
             names = (column.name for column in self["value"])
-        allowed = self.benchmark or (public if asked is None else asked)
+        tasks = self.benchmark and (asked is not False or all(role_of(c.name) for c in voters))
+        allowed = tasks or (public if asked is None else asked)
         return allowed and not any("@" in name and "." in name.split("@")[1] for name in names)
 
     def label(self, column: Column) -> str:
@@ -222,7 +241,7 @@ class Plan:
             found["average_repeats"] = True
         if self.kind:
             found["kind"] = self.kind
-        if self.kind == "ratings" and self.direction_reasons and self.lower_rows is None:
+        if self.kind == "ratings" and self.direction_reasons and self.row_signs is None:
             mixed = {self.option([c]): c not in self.lower for c in self["value"]}
             found["higher_is_better"] = mixed if len(set(mixed.values())) > 1 else not self.lower
         return found

@@ -17,6 +17,7 @@ from rankagg.tables.words import (
     ELECTED,
     FACT,
     FAST,
+    GIVEN_NAMES,
     HARM,
     ITEM,
     JUDGE,
@@ -274,14 +275,14 @@ def _is_summary(words: list[str]) -> bool:
         return len(words) > 1 or words[0] in ("final", "composite", "aggregate")
     if words[-1:] == ["total"] and len(words) == 2 and words[0] not in FACT | _COST | _MEASURES:
         return True
-    technical = MERIT - {"precision"} | DEMERIT
+    technical = frozenset() if "total" in words else MERIT - {"precision"} | DEMERIT
     return bool(rest & SUMMARY) and rest <= SUMMARY | technical | {"weighted", "merit"}
 
 
 @lru_cache(1 << 16)
 def _terms(name: str) -> list[str]:
     """The words of a name, with the measures that `words_of` splits put together again."""
-    text = " ".join(words_of(name[:LONGEST]))
+    text = "" if name in GIVEN_NAMES - {"Mark"} else " ".join(words_of(name[:LONGEST]))
     text = _SPLIT.sub(lambda found: found[0].replace(" ", ""), text)
     text = _CONDITION.sub("", text)
     terms = (f"{text}value" if re.search(r"(^|[_ (])p\)?$", name) else text).split()

@@ -1,6 +1,7 @@
 """What a question, a heading or a cell says about places and scales."""
 
 import re
+from collections.abc import Sequence
 
 from rankagg.tables.cells import Column, words_of
 from rankagg.tables.settings import Kind
@@ -27,6 +28,7 @@ _END = re.compile(
     rf"\W{{1,4}}(?:(?:is|being|for|means|as|the|your|very) ){{0,3}}(?:({_GOOD})|{_BAD})"
 )
 _PODIUM = {"winner": 1, "runnerup": 2}
+_WEIGHT = re.compile(r"[(\[ ](?:(\d+(?:\.\d+)?) ?%|(?:[x\u00d7]|weight:? ?)(\d+(?:\.\d+)?))[)\]]?$")
 _TO_RANK = frozenset(["rank", "ranks", "ranking", "ranked"])
 
 
@@ -85,6 +87,19 @@ def kind_named(name: str) -> Kind | None:
     if _TO_RANK.intersection(words) or (RANK.intersection(words) and len(words) < 4 and not rated):
         return None if rated and len(words) > 3 else "ranks"
     return "ratings" if rated else None
+
+
+def weights_in(names: Sequence[str], top: float) -> list[float]:
+    """The weights in names such as "Design (30%)", unless the `top` mark shows it is out of 30.
+
+    >>> weights_in(["Design (x2)", "Impact"], 10), weights_in(["A (25%)", "B (75%)"], 70)
+    ([2.0, 1.0], [])
+    """
+    found = [_WEIGHT.search(name) for name in names]
+    weights = [float(said[1] or said[2]) if said else 1.0 for said in found]
+    if any(said and said[1] for said in found):
+        return weights if all(found) and not 10 < top <= max(weights) else []
+    return weights if any(found) else []
 
 
 def place_of(column: Column) -> tuple[int, str] | None:

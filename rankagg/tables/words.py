@@ -16,7 +16,7 @@ SOURCE = _words("source site publication")
 """Beside a model, these say who reported its results, and are no judges."""
 VOTER = JUDGE | _words("""
     voter vote ballot respondent resp response participant user username member email timestamp cvr
-    annotator worker listener observer consumer stakeholder reader
+    annotator worker listener observer person tester consumer stakeholder reader
     votant electeur votante wahler horodateur zeitstempel""")
 CRITERION = _words("criterion criteria dimension")
 METRIC = _words("metric measure")
@@ -134,6 +134,12 @@ FACT = _words("""
     frames threshold tp tn url link license id no pk level bits dropout rows questions tasks
     turns words laps bye lat lon lng latitude longitude population
     nr startnr difficulty number stat statistic""")
+CERTAIN_FACT = _words("""
+    params parameters confidence expertise table booth room lane bib order year age no number
+    epoch epochs id bye sd std stdev stddev ci lower upper""")
+"""These are no scores even where their numbers look like some. Size or Memory may be a task."""
+GIVEN_NAMES = _words("Ade Ari Em Ram Kid Jer Mark Per")
+"""So spelled, these are likelier to be people than measures."""
 CONTRAST = _words("""
     gain delta diff difference gap vs bias residual coverage reduction saved saving improvement""")
 """With one of these, a measure is set against something else, and its direction is open."""

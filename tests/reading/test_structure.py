@@ -222,3 +222,89 @@ def test_what_a_table_leaves_open_is_asked(read, text):
 def test_what_is_not_understood_is_refused(read, text, problem):
     with pytest.raises(ra.InputError, match=problem):
         read(table(text))
+
+
+# Ordinary names that are also words of the vocabulary. Each table has these items and voters.
+CLASHES = {
+    "Voter,Tue,Wed,Thu|Zed,Yes,No,Maybe|Yo,No,Yes,Yes|Xi,Yes,Yes,No": (3, 3),
+    "Voter,a,b,c|p,Maybe,Yes,Maybe|q,Maybe,No,Yes|r,Maybe,Yes,No": (3, 3),
+    "Voter,a,b,c,Price|p,1,2,,3|q,2,1,,|r,1,,2,|s,,2,1,3": (4, 4),
+    "Voter,a,b,Max|p,5,4,0|q,4,5,1|r,5,3,0|s,3,5,2": (3, 4),
+    "Voter,Price,Quality,Style,Comfort|p,7,3,4,4|q,4,8,2,3|r,2,5,9,1|s,3,3,4,6": (4, 4),
+    "Voter,Tea,Coffee,Juice|p,Good,,Fair|q,Poor,,Good": (3, 2),
+    "Film,Zed,Yo,Xi,Wu|a,8,7,9,8|b,7,7,6,7|c,6,5,5,5|d,9,9,8,9|e,4,5,4,4": (5, 4),
+    "Film,Zed,Max,Xi|a,8,5,9|b,7,9,6|c,6,8,8": (3, 3),
+    "Film,Zed,Ari,Mark|a,1,1,2|b,2,3,1|c,3,2,3": (3, 3),
+    "Model,Math,Language,Coding,Memory|a,80,70,60,55|b,75,72,66,50|c,60,50,40,44": (3, 4),
+    "Model,Level 1,Level 2,Level 3|a,80.1,70.2,60.3|b,75.2,72.1,66|c,60.3,50.2,40.1": (3, 3),
+    "Method,Accuracy,F1|Max,.7,.6|Concat,.9,.8|Sum,.75,.7": (3, 2),
+    "Model,Dataset,Accuracy|a,p,.9|b,p,.8|a,q,.6|b,q,.7|a,Average,.75|b,Average,.75": (2, 2),
+}
+
+
+@pytest.mark.parametrize("text", CLASHES)
+def test_a_name_alone_drops_no_item_or_voter(read, text):
+    profile = read(table(text))
+    assert (len(profile.items), profile.weights.sum()) == CLASHES[text]
+
+
+@pytest.mark.parametrize("name", ["Problem", "Location", "Progress", "Style", "Size", "Value"])
+def test_any_word_may_be_a_criterion(read, name):
+    text = f"Judge,Entry,{name},Crust,Filling|J,a,8,5,2|J,b,3,9,6|K,a,6,8,8|K,b,5,7,7"
+    assert values(read(table(text)))[0] == {"a": 5, "b": 6}
+
+
+def test_a_criterion_on_which_the_judges_agree_still_counts(read):
+    text = "Judge,Entry,Crust,Filling|J,a,8,9|J,b,7,8|J,c,4,5|K,a,8,6|K,b,7,4|K,c,4,7"
+    assert values(read(table(text)))[0] == {"a": 8.5, "b": 7.5, "c": 4.5}
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Library,Benchmark,Time (ms)|a,map,10|b,map,25|a,filter,12|b,filter,30", {}),
+        ("Model,Task,Accuracy|a,Errors,.9|b,Errors,.5|a,Time,.8|b,Time,.6", {}),
+        ("Model,Task,Accuracy,Loss|a,p,.9,.1|b,p,.8,.3|a,Recall,.7,.4|b,Recall,.6,.5", {}),
+        ("Judge,Entry,Criterion,Score|J,a,Cost ↓,2|J,a,Look,5|J,b,Cost ↓,9|J,b,Look,6", {}),
+        (
+            "Judge,Entry,Criterion,Score|J,a,Cost,2|J,a,Look,5|J,b,Cost,9|J,b,Look,6",
+            {"higher_is_better": {"Cost": False}},
+        ),
+        ("Reviewer,Paper,Verdict,Pages|J,a,Accept,8|J,b,Reject,12|K,a,Accept,8|K,b,Reject,12", {}),
+        ("Entry,J1 - P (30%),J1 - Q (70%),J2 - P (30%),J2 - Q (70%)|a,2,9,2,9|b,9,5,9,5", {}),
+        ("Judge,Entry,Criterion,Score|J,a,P (30%),2|J,a,Q (70%),9|J,b,P (30%),9|J,b,Q (70%),5", {}),
+    ],
+)
+def test_every_ballot_runs_the_way_that_the_table_says(read, text, options):
+    assert list(orders(read(table(text), **options))) == ["a > b"]
+
+
+def test_tasks_in_rows_take_weights(read):
+    text = table("Model,Task,Accuracy|a,p,.9|b,p,.8|a,q,.6|b,q,.7")
+    assert orders(read(text, weights="p=3")) == {"a > b": 3, "b > a": 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Zork,Mark,Blub|Zed,9,7,8|Yo,8,6,9|Xi,7,8,9",
+        "Name,Alien,Total Recall,Jaws|Zed,9,7,8|Yo,8,6,9|Xi,7,8,9",
+        "Entry,Judge 1,Judge 2,Audience score|a,8,9,7|b,7,8,9|c,6,6,8",
+        "Model,Params,Accuracy|a,7,.6|a,70,.9|b,14,.7|b,32,.8",
+        "voter,contest,candidate,rank|p,M,a,1|p,M,b,2|p,C,a,2|p,C,c,1|q,M,a,2|q,M,b,1|q,C,a,1",
+    ],
+)
+def test_rows_and_columns_are_not_pooled_or_turned_on_a_hunch(read, text):
+    with pytest.raises(ra.AmbiguousError):
+        read(table(text))
+
+
+def test_a_column_that_may_name_people_stays_private(cli, tmp_path):
+    path = tmp_path / "marks.csv"
+    for text in (
+        "Zork,Model,Accuracy|Zed,a,.5|Zed,b,.3|Yo,a,.2|Yo,b,.4",
+        "Film,Zed,Yo|a,15.2,14.3|b,13.1,14.2|c,11.1,12.2",
+    ):
+        path.write_text(table(text))
+        done = cli("aggregate", path, "--json")
+        assert done.output and "Zed" not in done.output + done.stderr

@@ -37,7 +37,7 @@ def read_columns(plan: Plan) -> RawBallots:
     voters = None
     if plan["voter"] and plan.may_name_voters():
         voters = voter_names(plan, np.array(table.joined(plan["voter"]), object)[firsts].tolist())
-    if not (voters or plan.averaged or plan.lower_rows is not None):
+    if not (voters or plan.averaged or plan.row_signs is not None):
         firsts, owners = distinct_rows(plan["value"] + plan["error"])
     wanted = slice(None) if plan.averaged else firsts
     errors = None if marks.errors is None else marks.errors.T[wanted]

@@ -9,6 +9,7 @@ from rankagg.numeric.arrays import Floats, Ints
 from rankagg.tables.names import fold
 from rankagg.tables.plan import Plan
 from rankagg.tables.settings import weights_of
+from rankagg.tables.wording import weights_in
 
 
 class Marks(NamedTuple):
@@ -29,8 +30,8 @@ def read_marks(plan: Plan) -> Marks:
     """The plan's values. Where directions differ, those in which less is better are negated."""
     table, values, origin = plan.table, plan.values.numbers, plan.values.origin
     lower = np.array([[column in plan.lower] for column in plan["value"]])[origin]
-    if plan.lower_rows is not None:
-        lower = plan.lower_rows[None, :]
+    if plan.row_signs is not None:
+        lower = np.where(plan.row_signs == 0, lower, plan.row_signs < 0)
     if lower.any() and not lower.all():
         values = np.where(lower, 0 - values, values)
     if not plan["error"]:
@@ -84,6 +85,9 @@ def criterion_weights(plan: Plan) -> Floats | None:
             row = int(np.argmin(stated >= 0))
             raise plan.table.refuse("a weight must be 0 or more", row, plan["weight"][0])
         return stated
+    if not plan.settings.weights:
+        named = weights_in(column.labels, np.nan_to_num(plan.values.numbers).max())
+        return np.array(named or [1.0] * len(column.labels))[column.codes]
     weights = {fold(name): weight for name, weight in weights_of(plan.settings.weights).items()}
     for name in weights.keys() - set(map(fold, column.labels)):
         raise plan.table.refuse(f"--weights names {name!r}, which it does not hold", column=column)
@@ -103,14 +107,14 @@ def read_counts(plan: Plan) -> Floats:
     """How many voters each row stands for."""
     column = plan.first("count")
     if column is None:
-        return np.ones(len(plan.table))
+        return np.ones(len(plan.table)) if plan.row_weights is None else plan.row_weights
     counts = plan.table.numbers(column)
     fine = (counts >= 0) & (counts < 1e100)
     if plan.layout == "long":  # A row that only declares an item has no voter.
         fine |= ~plan["voter"][0].filled
     if not fine.all():
         raise plan.table.refuse("a count must be a number, 0 or more", int(fine.argmin()), column)
-    return counts
+    return counts if plan.row_weights is None else counts * plan.row_weights
 
 
 def voter_names(plan: Plan, names: Sequence[str]) -> Sequence[str] | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from rankagg.tables.table import Table
 from rankagg.tables.values import holds_ticks
 from rankagg.tables.vocabulary import having, role_of
 from rankagg.tables.wording import grid_parts
-from rankagg.tables.words import METRIC
+from rankagg.tables.words import METRIC, SUMMARY
 
 _NEEDS = {
     "weights": ("rows", "long", "criteria"),
@@ -74,7 +75,7 @@ def _numbers_plan(table: Table, settings: TableSettings) -> Plan:
     if open_ended:
         check_no_matches(table)
         _check_no_grades(table, settings)
-    table = filled_down(table)
+    table = _without_idle_rows(filled_down(table), settings)
     if keys := row_keys(table, settings):
         return rows_plan(table, settings, keys)
     return columns_plan(table, settings)
@@ -101,11 +102,26 @@ def _wanted_rows(table: Table, settings: TableSettings) -> Table:
         if not keep.any():
             raise table.refuse(f"no row holds {wanted!r}", column=column)
         table = table.take(keep, "left out by --where")
-    for column in having("task", table.columns, METRIC)[:1]:
-        roles = np.array([role_of(label) or "" for label in column.labels])
-        scores = ~np.isin(roles, ["fact", "count", "spread"])
-        if scores.any():
-            table = table.take(scores[column.codes], "a measure that is no score")
+    return table
+
+
+def _without_idle_rows(table: Table, settings: TableSettings) -> Table:
+    """A long leaderboard without its own averages, and without measures that are no scores."""
+    higher = settings.higher_is_better
+    directed = set(map(fold, higher)) if isinstance(higher, Mapping) else set()
+    tasks = [c for c in having("task", table.columns) if len(c.labels) <= 10_000]
+    if not tasks or having("voter", table.columns):
+        return table
+    for number in [c.number for c in tasks if c not in table.select(settings.item_column)]:
+        column = next(c for c in table.columns if c.number == number)
+        measures = bool(having("task", [column], METRIC))
+        idle = [
+            role_of(x) in ("fact", "count", "spread") if measures else fold(x) in SUMMARY
+            for x in column.labels
+        ]
+        keep = ~np.array(idle) | [fold(label) in directed for label in column.labels]
+        if keep.sum() > (not measures):
+            table = table.take(keep[column.codes], "no score" if measures else "an average")
     return table
 
 

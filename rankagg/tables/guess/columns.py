@@ -15,21 +15,21 @@ from rankagg.tables.guess.samples import (
     MOST_COLUMNS,
     are_marks,
     are_whole,
-    on_one_scale,
+    blends_in,
     sample,
     samples,
 )
 from rankagg.tables.guess.scales import (
-    SAMPLE,
+    BALLOTS,
     look_like_ranks,
     settle_kind,
     strict_share,
 )
-from rankagg.tables.names import quoted
+from rankagg.tables.names import fold, quoted
 from rankagg.tables.plan import ASKED, NAMED, Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.values import holds_ticks, holds_votes, read_values
+from rankagg.tables.values import TICKS, holds_ticks, holds_votes, read_values
 from rankagg.tables.vocabulary import (
     having,
     is_detail,
@@ -42,6 +42,7 @@ from rankagg.tables.vocabulary import (
 from rankagg.tables.wording import grid_parts
 from rankagg.tables.words import CRITERION, JUDGE, RANK, RATING, SLOW, SOURCE
 
+_ALSO_ITEMS = frozenset(["ward", "style", "progress", "time", "address"])
 _TRIALS = ("contest", "occasion")
 
 
@@ -84,7 +85,7 @@ def columns_plan(table: Table, settings: TableSettings) -> Plan:
     if not (plan.averaged or settings.layout or settings.columns):
         _check_one_row_each(plan)
     said = ["rating"] if plan["error"] else _questions(plan["value"])
-    if not settle_kind(plan, plan.values.numbers.T[:SAMPLE], len(plan["value"]), said):
+    if not settle_kind(plan, plan.values.numbers.T[:BALLOTS], len(plan["value"]), said):
         direct_rows(plan, said[0])
     return plan
 
@@ -144,38 +145,43 @@ def _vote_columns(plan: Plan) -> list[Column]:
         }
         raise ask(plan.table, "it holds several questions", readings)
     if len(graded) > len(numeric):
-        words = {label for column in graded for label in column.sample}
-        return [c for c in columns if c in graded or (c.sample and words.issuperset(c.sample))]
+        said = {fold(label) for column in graded for label in column.sample}
+        ticks = ticked if not said.isdisjoint(["maybe", *TICKS, "oui", "non"]) else []
+        first, last = graded[0].number, graded[-1].number
+        words = [c for c in columns if c.sample and said.issuperset(map(fold, c.sample))]
+        return [c for c in columns if c in graded + ticks + words or first < c.number < last]
     return _without_facts(plan, [column for column in votes if column not in graded])
 
 
 def _without_facts(plan: Plan, votes: list[Column]) -> list[Column]:
     """Without the columns that are named for something else, and do not hold what the rest do.
 
-    An item may be called Table or Overall.
+    An item may be called Price or Max.
     """
     table = plan.table
-    usual = [column for column in votes if not role_of(column.name)]
     stems = Counter(word for column in votes for word in set(column.words) & (RANK | RATING | SLOW))
-    for stem, count in stems.most_common(1):  # As in rank_pain and rank_sleep.
-        usual = [c for c in votes if stem in c.words] if 2 * count > max(4, len(votes)) else usual
+    stem = next((word for word, count in stems.items() if 2 * count > max(4, len(votes))), None)
+    usual = [c for c in votes if (stem in c.words if stem else not role_of(c.name))]
     others = [column for column in table.besides(usual) if column in votes]
     if len(usual) < 2 or not others or len(votes) > MOST_COLUMNS:
         return votes
     numbers = samples(table, usual)
-    ranked = strict_share(numbers.T) == 1 and are_whole(numbers)
     for column in others:
-        own = sample(table, column)
-        totals = (np.nansum(numbers, axis=0), np.nansum(numbers, axis=0) / len(usual))
-        counted = plan.benchmark and are_whole(own) and not are_whole(numbers)
-        unlike = counted or not on_one_scale(own, numbers.ravel())
-        if not column.sample:
-            plan.assign("unread", [column], "it is empty")
-        elif any(np.allclose(own, total, atol=0.051) for total in totals) and len(table) > 2:
+        own, sums = sample(table, column), np.nansum(numbers, axis=0)
+        summed = any(np.allclose(own, total, atol=0.051) for total in (sums, sums / len(usual)))
+        if role_of(column.name) == "summary" and summed:
             plan.assign("unread", [column], "it sums up other columns")
-        elif unlike or (ranked and (own <= len(usual)).any()):
+        elif not _is_like_votes(own, numbers) if column.sample else stem:
             plan.assign("unread", [column], "it is a fact, not a vote")
     return [column for column in votes if column not in plan.uses]
+
+
+def _is_like_votes(own: Floats, votes: Floats) -> bool:
+    """Whether a column completes some ranks, or blends in with some ratings."""
+    if strict_share(votes.T) == 1:
+        return look_like_ranks(np.vstack([votes, own]).T)
+    places = are_whole(votes) and np.isin(own[~np.isnan(own)], range(len(votes) + 2)).all()
+    return bool(places) or blends_in(own, votes)
 
 
 def _form_grid(plan: Plan) -> list[Column]:
@@ -218,10 +224,12 @@ def _check_items(plan: Plan) -> None:
         _check_not_measures(plan)
     for column in filter(is_detail, plan.free):  # A candidate may be called Ward.
         serial = column.words in (["id"], ["index"]) or having("voter", [column])
-        if len(column.sample) <= len(votes) + 1 and column.numeric and not serial:
+        if len(column.sample) <= max(11, len(votes) + 1) and column.numeric and not serial:
             wider = sorted([*votes, column], key=lambda c: c.number)
             more = _first_ballots(plan, wider)
-            if strict_share(more) > strict_share(ballots):
+            rated = not look_like_ranks(ballots) and votes[0].number < column.number
+            rated = rated and _ALSO_ITEMS.issuperset(column.words)
+            if strict_share(more) > strict_share(ballots) or (rated and are_marks(more)):
                 votes, ballots = wider, more
                 plan.assign("value", votes, "it holds votes for an item")
     count = None if plan.settings.count_column else plan.first("count")
@@ -258,8 +266,8 @@ def _check_not_measures(plan: Plan) -> None:
 
 def _first_ballots(plan: Plan, columns: Sequence[Column]) -> Floats:
     if columns == plan["value"]:
-        return plan.values.numbers.T[:SAMPLE]
-    heads = [column.take(np.arange(min(len(plan.table), SAMPLE))) for column in columns]
+        return plan.values.numbers.T[:BALLOTS]
+    heads = [column.take(np.arange(min(len(plan.table), BALLOTS))) for column in columns]
     return read_values(plan.table, heads, plan.settings).numbers.T
 
 

@@ -62,7 +62,9 @@ def assign_errors(plan: Plan) -> None:
         if len(plan["error"]) != len(plan["value"]):
             raise table.refuse("--error-column needs one column for each of the --columns")
         return
-    errors = [c for c in table.columns if ERROR.intersection(c.words[-1:]) and c.numeric]
+    errors = [
+        c for c in plan.unread + plan["value"] if ERROR.intersection(c.words[-1:]) and c.numeric
+    ]
     if not errors:
         return
     votes = [column for column in plan["value"] if column not in errors]

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Mapping
 
-import numpy as np
-
 from rankagg.tables.cells import Column
 from rankagg.tables.guess.doubts import (
     check_against_the_rest,
@@ -45,6 +43,7 @@ from rankagg.tables.vocabulary import (
     role_of,
     stated_direction,
 )
+from rankagg.tables.words import METRIC
 
 USUAL = "higher is better, as nothing says otherwise"
 _TIME = r"([mun\u00b5\u03bc]?s|sec|seconds|min)"
@@ -123,8 +122,7 @@ def _asked(plan: Plan) -> dict[Column, bool]:
     higher = plan.settings.higher_is_better
     if not isinstance(higher, Mapping):
         return {}
-    voters = {fold(label) for column in plan["voter"] for label in column.compact().labels}
-    names = [name for name in higher if fold(name) not in voters]
+    names = [name for name in higher if fold(name) not in plan.row_names]
     chosen = {name: plan["value"] if name == "*" else plan.table.select([name]) for name in names}
     return {column: higher[name] for name in names for column in chosen[name]}
 
@@ -133,9 +131,10 @@ def _follow_flag(plan: Plan) -> bool:
     """Direct each row by a column such as higher_is_better. Returns whether there is one."""
     for column in filter(holds_ticks, plan.unread):
         if better := stated_direction(" ".join(column.words)):
-            yes = np.array([TICKS.get(fold(label)) == "1" for label in column.labels])
+            other: Better = "lower" if better == "higher" else "higher"
             plan.direct(plan["value"], False, f"{plan.label(column)} says so for each row")
-            plan.lower_rows = (yes == (better == "lower"))[column.codes]
+            ticks = (TICKS.get(fold(label)) for label in column.labels)
+            plan.direct_rows(column, [better if tick == "1" else other for tick in ticks])
             return True
     return False
 
@@ -162,33 +161,27 @@ def _titled(plan: Plan, titles: list[str]) -> list[Better | None]:
 
 
 def _direct_named_rows(plan: Plan, known: bool) -> None:
-    """Where the voters are measures, as "loss" and "accuracy" are, each has its own direction.
+    """Give a direction of their own to the tasks, measures or criteria that rows name.
 
-    Unless the direction of the values is `known` already, each measure must show its own.
+    Where that of the values is `known`, a task's name counts only if it has an arrow.
     """
     higher = plan.settings.higher_is_better
     asked = {fold(name): up for name, up in higher.items()} if isinstance(higher, Mapping) else {}
-    for column in plan["voter"]:
-        metrics = _directs_rows(plan, column)
+    for column in plan["voter"] + plan["criterion"]:
+        metrics = having("task", [column], METRIC) or (not known and _directs_rows(plan, column))
         people = having("voter", [column]) or len(column.labels) > MOST_COLUMNS
         if people and not (metrics or asked):
             continue
-        lower, unknown = np.full(len(column.labels), bool(plan.lower)), []
-        for k, label in enumerate(column.labels):
-            if fold(label) in asked:
-                lower[k] = not asked[fold(label)]
-            elif direction_of(label) and (metrics or (plan.benchmark and is_measure(label))):
-                lower[k] = direction_of(label) == "lower"
-            elif stated_direction(label):
-                lower[k] = stated_direction(label) == "lower"
-            elif label and not (is_score(label) or is_skill(label)):
-                unknown.append(label)
-        names = [quoted(x) for x, low in zip(column.labels, lower, strict=True) if low]
+        says = direction_of if metrics else stated_direction
+        better = {label: says(label) for label in column.labels}
+        better |= {x: "higher" if asked[fold(x)] else "lower" for x in better if fold(x) in asked}
+        unknown = [x for x, way in better.items() if x and not (way or is_score(x) or is_skill(x))]
         if metrics and unknown and not (known or asked or are_marks(plan.values.numbers)):
             _check_measures_in_rows(plan, column, unknown)
-        if (lower != bool(plan.lower)).any():
-            plan.lower_rows = lower[column.codes]
-            plan.notes.append(f"Lower is better in {', '.join(names[:12]) or 'no row'}.")
+        if any(better.values()):
+            plan.direct_rows(column, [better[label] for label in column.labels])
+        if names := [quoted(label) for label, way in better.items() if way == "lower"]:
+            plan.notes.append(f"Lower is better in {', '.join(names[:12])}.")
 
 
 def _check_measures_in_rows(plan: Plan, column: Column, unknown: list[str]) -> None:

@@ -19,7 +19,7 @@ from rankagg.tables.guess.samples import (
     sample,
     samples,
 )
-from rankagg.tables.guess.support import SCALES
+from rankagg.tables.guess.support import FULL_MARKS
 from rankagg.tables.guess.totals import total_of
 from rankagg.tables.names import quoted
 from rankagg.tables.plan import NAMED, AmbiguousError, Options, Plan, ask
@@ -175,7 +175,7 @@ def _look_like_scores(plan: Plan, numbers: Floats) -> bool:
     if plan.benchmark:
         return are_near_full_marks(numbers)
     given = [own[~np.isnan(own)] for own in numbers]
-    scales = (5, 10, 20, 50, 100) if are_whole(2 * numbers) else SCALES
+    scales = (5, 10, 20, 50, 100) if are_whole(2 * numbers) else FULL_MARKS
     each = all(are_near_full_marks(own, scales) for own in given if len(own))
     return each or are_near_full_marks(numbers, scales)
 

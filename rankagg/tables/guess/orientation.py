@@ -33,6 +33,7 @@ from rankagg.tables.names import quoted
 from rankagg.tables.plan import Options, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
+from rankagg.tables.values import holds_ticks
 from rankagg.tables.vocabulary import (
     having,
     holds_emails,
@@ -46,12 +47,14 @@ from rankagg.tables.vocabulary import (
     task_columns,
 )
 from rankagg.tables.wording import grid_parts
-from rankagg.tables.words import JUDGE, PLACE, SLOW, SOURCE, SYSTEM, VOTER
+from rankagg.tables.words import GIVEN_NAMES, JUDGE, PLACE, SLOW, SOURCE, SYSTEM, VOTER
 
 Heads: TypeAlias = Literal["items", "measures"] | None
 """What the names of the columns of numbers stand for, if they show it."""
 
 _MOMENT = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T]\d\d?:\d\d")
+_PEOPLE = VOTER - SOURCE - {"user", "username"}
+"""Voters who are not just whoever sent in a result."""
 _SETTINGS = ("task", "contest", "occasion", "seed")
 
 
@@ -108,7 +111,7 @@ def _heads(table: Table, votes: Sequence[Column]) -> Heads:
         measures += len(having("rating", votes) + having("rank", votes))
         several = len(set(map(measure_in, names)) - {None}) > 1
         return "measures" if 2 * measures > len(votes) or several else None
-    roles = set(map(role_of, names))
+    roles = {role_of(name) for name in names if name not in GIVEN_NAMES or len(names) < 3}
     summed = any(len(c.sample) > 1 for c in having("summary", table.columns))
     says_so = (
         summed
@@ -204,7 +207,7 @@ def _is_long(
         return True
     if items[0].repeats and (voters[0].repeats or settings.item_column):
         return True
-    people = having("voter", voters, VOTER - SOURCE - {"user", "username"})
+    people = having("voter", voters, _PEOPLE)
     labels = items + having("error", table.columns) + having("task", table.columns)
     votes = [column for column in vote_columns(table, settings) if column not in labels]
     if voters[0].numeric and len(voters[0].words) == 1:  # A column called Critic may hold marks.
@@ -226,7 +229,7 @@ def _items_in_rows(
     voters = having("voter", texts if items else table.columns)
     voters = voters or [column for column in texts[:1] if role_among(column.sample) == "voter"]
     if having("item", items, SYSTEM) or (items and heads == "measures"):
-        voters = having("voter", voters, VOTER - SOURCE - {"user", "username"})
+        voters = having("voter", voters, _PEOPLE)
         if any(measure_in(column.name) for column in votes):
             voters = [column for column in voters if not is_timestamp(column)]
     if (items and not voters) or sum(map(is_numbered_voter, votes)) > 1:
@@ -234,7 +237,7 @@ def _items_in_rows(
     indexed = table.header_row and not table.columns[0].named
     if not (texts or indexed):
         return False
-    if texts and len(votes) == 1:
+    if texts and len(votes) == 1 and sum(map(holds_ticks, texts)) < 2:
         return True
     if heads != "measures" and not items and _is_form(texts, votes):
         return False

@@ -5,7 +5,7 @@ from itertools import takewhile
 import numpy as np
 
 from rankagg.tables.cells import Column
-from rankagg.tables.guess.keys import is_key, names_people, text_columns
+from rankagg.tables.guess.keys import is_key, is_timestamp, names_people, text_columns
 from rankagg.tables.guess.samples import are_whole, sample
 from rankagg.tables.plan import AmbiguousError, Options, Plan, Use, ask
 from rankagg.tables.values import holds_ticks, says_best_and_worst
@@ -38,7 +38,9 @@ def settle_repeats(plan: Plan) -> None:
         return  # The reader looks for repeats, since an item may just be ranked twice.
     if not (rows := _repeat(plan)):
         return
+    facts = [column for column in having("fact", plan.unread) if _divides(plan, column)]
     telling = next((c for c in texts + plan["value"][:-1] if _completes(plan, c)), None)
+    telling = telling or next(iter(facts), None)
     sizes = np.bincount(table.groups(_keys(plan))[1])
     if telling in texts and not plan["voter"] and len(table) < 1.5 * len(sizes):
         plan.assign("item", [telling], "it tells apart the few rows that share a name")
@@ -79,6 +81,8 @@ def repeats_question(
     return ask(plan.table, f"rows {first} and {second} have the same {shared}", readings)
 
 
+_APART = frozenset(["contest", "office", "election", "race", "event", "category"])
+"""A person's votes in several of these are not to be pooled unasked."""
 _WHY: dict[Use, str] = {
     "item": "it tells apart the rows that share a name",
     "voter": "the items are compared within each of its values",
@@ -102,7 +106,7 @@ def _spare_keys(plan: Plan) -> list[Column]:
     named = [c for c in free if is_key(table, c) and (c in early or not _may_be_mark(c))]
     texts = [c for c in text_columns(table, settings) if c in free and not holds_ticks(c)]
     others = [column for column in texts + early if not is_detail(column)]
-    return [c for c in dict.fromkeys(named + others) if c.words != ["timestamp"]]
+    return [c for c in dict.fromkeys(named + others) if not is_timestamp(c)]
 
 
 def _may_be_mark(column: Column) -> bool:
@@ -122,6 +126,8 @@ def _use_of(plan: Plan, column: Column) -> Use | None:
         return "item"
     if plan["voter"] and having("task", [column], CRITERION):
         return "criterion"
+    if names_people(plan["voter"]) and _APART.intersection(column.words):
+        return None
     if role != "task" and (role == "rank" or not _is_crossed(plan, column)):
         return None
     if names_people(plan["voter"]) and not _holds_orders(plan):

@@ -1,7 +1,6 @@
 """The plan for a table whose rows name their items: leaderboards, marks and long tables."""
 
 import re
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -14,15 +13,15 @@ from rankagg.tables.guess.measures import assign_measures
 from rankagg.tables.guess.orientation import Keys
 from rankagg.tables.guess.repeats import settle_repeats, tell_rows_apart
 from rankagg.tables.guess.samples import MOST_COLUMNS
-from rankagg.tables.guess.scales import SAMPLE, settle_kind
+from rankagg.tables.guess.scales import BALLOTS, settle_kind
+from rankagg.tables.names import fold
 from rankagg.tables.plan import ASKED, NAMED, Options, Plan, ask
 from rankagg.tables.settings import TableSettings, weights_of
 from rankagg.tables.table import Table
 from rankagg.tables.vocabulary import having, is_measure, is_numbered_voter, role_among, role_of
-from rankagg.tables.wording import grid_parts
+from rankagg.tables.wording import grid_parts, weights_in
 from rankagg.tables.words import CRITERION, ELECTED, SYSTEM
 
-_WEIGHT = re.compile(r"[(\[ ](?:(\d+(?:\.\d+)?) ?%|(?:[x\u00d7]|weight:? ?)(\d+(?:\.\d+)?))[)\]]?$")
 _JUDGE_AND_CRITERION = re.compile(r"([^\W\d]+[ _]?(?:\d+|[A-Z]))(?: - |: |[ _.])(.+)")
 
 
@@ -49,10 +48,9 @@ def rows_plan(table: Table, settings: TableSettings, keys: Keys) -> Plan:
     if plan["voter"]:
         several = len(values) > 1 and not plan.benchmark
         plan.layout = "criteria" if several or settings.layout == "criteria" else "long"
-    if settings.weights and not plan["criterion"]:
-        plan.weights = _asked_weights(plan, settings.weights)
-    elif plan.layout == "criteria":
-        plan.weights = _weights_in_names(plan)
+    _assign_weights(plan)
+    if plan.layout == "rows" and not plan.benchmark:
+        plan.private = plan.private or settings.name_voters is False
     names = [(grid_parts(column) or [column.name])[0] for column in values]
     items = len(keys.items[0].labels)
     if not settle_kind(plan, _first_ballots(plan), items, ["rating"] if plan["error"] else names):
@@ -107,39 +105,37 @@ def _check_several_items(plan: Plan) -> None:
         raise ask(table, "it names only one item", readings, plan["item"][0])
 
 
-def _asked_weights(plan: Plan, weights: str | Mapping[str, float] | None) -> dict[Column, float]:
-    found = {}
-    for name, weight in weights_of(weights).items():
-        for column in plan.table.select([name]):
-            if column not in plan["value"]:
-                raise plan.table.refuse("it has a weight, and is not read as votes", column=column)
-            found[column] = weight
-    return found
-
-
-def _weights_in_names(plan: Plan) -> dict[Column, float]:
-    """The weights in names such as "Design (30%)", unless the marks are out of 30 already."""
-    found = {column: _WEIGHT.search(column.name) for column in plan["value"]}
-    weights = {column: float(said[1] or said[2]) for column, said in found.items() if said}
-    if not any(said and said[1] for said in found.values()):
-        return weights
-    tops = np.nan_to_num(plan.values.numbers).max(axis=1)
-    if len(weights) < len(tops) or (tops.max() > 10 and (tops <= list(weights.values())).all()):
-        return {}
-    return weights
+def _assign_weights(plan: Plan) -> None:
+    """What each criterion or task counts for: by an option, or else as its name says."""
+    table, values = plan.table, plan["value"]
+    asked = {} if plan["criterion"] else weights_of(plan.settings.weights)
+    for name, weight in asked.items():
+        if fold(name) in plan.row_names:
+            named = [[fold(cell) == fold(name) for cell in c.cells] for c in plan["voter"]]
+            earlier = 1.0 if plan.row_weights is None else plan.row_weights
+            plan.row_weights = np.where(np.any(named, axis=0), weight, earlier)
+            continue
+        for column in table.select([name]):
+            if column not in values:
+                raise table.refuse("it has a weight, and is not read as votes", column=column)
+            plan.weights[column] = weight
+    if not (asked or plan.benchmark) and 1 < len(values) <= MOST_COLUMNS:
+        top = np.nan_to_num(plan.values.numbers).max()
+        stated = weights_in([column.name for column in values], top)
+        plan.weights = dict(zip(values, stated, strict=False))
 
 
 def _first_ballots(plan: Plan) -> Floats:
     """The values of the first voters, as voters x values."""
     numbers = plan.values.numbers
     if not plan["voter"]:
-        return numbers[:SAMPLE, :SAMPLE]
+        return numbers[:BALLOTS, :BALLOTS]
     voter: Ints = plan.table.groups(plan["voter"])[1]
     value = numbers[0]
-    early = np.flatnonzero((voter < SAMPLE) & ~np.isnan(value))
+    early = np.flatnonzero((voter < BALLOTS) & ~np.isnan(value))
     early = early[np.lexsort((value[early], voter[early]))]
     place = np.arange(len(early)) - np.searchsorted(voter[early], voter[early])
-    early, place = early[place < SAMPLE], place[place < SAMPLE]
+    early, place = early[place < BALLOTS], place[place < BALLOTS]
     ballots = np.full((voter[early].max(initial=0) + 1, place.max(initial=0) + 1), np.nan)
     ballots[voter[early], place] = value[early]
     return ballots

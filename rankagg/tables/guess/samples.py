@@ -54,6 +54,18 @@ def on_one_scale(x: Floats, y: Floats) -> bool:
     return bool(high <= (8 if overlap else 2.5) * low or (overlap and high <= 10))
 
 
+def blends_in(own: Floats, others: Floats) -> bool:
+    """Whether nothing sets a column apart from others: not its range, nor its being whole."""
+    own, others = own[~np.isnan(own)], others[~np.isnan(others)]
+    if not (len(own) and len(others)):
+        return False
+    if are_marks(others):
+        return are_marks(own) and own.max() <= (5 if others.max() <= 5 else 10)
+    margin = np.ptp(others) / 3
+    within = others.min() - margin <= own.min() and own.max() <= others.max() + margin
+    return bool(within) and (not are_whole(own) or are_whole(others) or len(own) < 4)
+
+
 def correlation(x: Floats, y: Floats) -> float:
     """Spearman's correlation over the rows that have both, or 0 if there is none."""
     both = ~np.isnan(x + y)

@@ -12,8 +12,9 @@ from rankagg.tables.settings import Kind
 from rankagg.tables.values import rough_numbers
 from rankagg.tables.vocabulary import direction_of, having, is_skill, role_of
 from rankagg.tables.wording import kind_named, low_is_best
+from rankagg.tables.words import GIVEN_NAMES
 
-SAMPLE = 2000
+BALLOTS = 2000
 """The ballots that are looked at."""
 
 
@@ -91,7 +92,7 @@ def _kind(
         ranks = low_wins and not (ballots < 1).any()
         return "ranks" if ranks else "ratings", "the wording says which end is best"
     too_fine = _look_like_ratings(ballots, items)
-    named = set(map(_kind_named, names))
+    named = {_kind_named(name) for name in names if name not in GIVEN_NAMES or len(names) < 3}
     if named == {None}:
         named = {kind_named(plan.values.legend) or kind_named(plan.table.title)}
     loosely = len(names[0].split()) > 3 and too_fine  # People also ask to "rank" out of 10.

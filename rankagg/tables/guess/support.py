@@ -33,7 +33,7 @@ from rankagg.tables.vocabulary import (
 )
 from rankagg.tables.words import VOTER
 
-SCALES = (1, 5, 10, 100)
+FULL_MARKS = (1, 5, 10, 100)
 """What ratings are out of."""
 
 
@@ -46,6 +46,7 @@ def named_directions(plan: Plan) -> dict[Column, Better | None]:
     """The same for each column of values, in the light of the others."""
     values = plan["value"]
     named = {column: named_direction(column) for column in values}
+    named |= dict.fromkeys(plan.bare.intersection(values))
     short = [column for column in values if re.fullmatch(r"[A-Za-z]\d?", column.name)]
     if not all(named[column] for column in short):  # Beside R1, R2 is a round.
         named |= dict.fromkeys(short)
@@ -103,7 +104,7 @@ def find_strays(plan: Plan) -> list[Column]:
             return False  # It is a setting.
         if column in scores or any(on_one_scale(own, numbers[other]) for other in scores):
             return True
-        like_a_score = are_near_full_marks(own, (1, 100) if plan.benchmark else SCALES)
+        like_a_score = are_near_full_marks(own, (1, 100) if plan.benchmark else FULL_MARKS)
         return (rises and like_a_score) or twin_of(table, column, measures) is not None
 
     return [column for column in unknown if not is_supported(column)]
@@ -166,7 +167,7 @@ def _keep_to_judges(plan: Plan) -> None:
         assert marks is not None
         own = sample(table, column)
         alike = column.sample.keys() <= {x for judge in judges for x in judge.sample}
-        if is_score(column.name) or not (alike or on_one_scale(own, marks.ravel())):
+        if not alike and (is_score(column.name) or not on_one_scale(own, marks.ravel())):
             plan.assign("unread", [column], "it is no judge's mark")
         elif not (alike and VOTER.intersection(column.words)):
             doubtful.append(column)

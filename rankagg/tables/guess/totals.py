@@ -8,7 +8,15 @@ import numpy as np
 from rankagg.numeric.arrays import Floats
 from rankagg.tables.cells import Column
 from rankagg.tables.guess.keys import names_people
-from rankagg.tables.guess.samples import MOST_COLUMNS, consensus, correlation, sample, samples
+from rankagg.tables.guess.samples import (
+    MOST_COLUMNS,
+    are_whole,
+    blends_in,
+    consensus,
+    correlation,
+    sample,
+    samples,
+)
 from rankagg.tables.plan import Plan
 from rankagg.tables.vocabulary import (
     Role,
@@ -30,7 +38,8 @@ def find_totals(plan: Plan, scores: list[Column], roles: dict[Column, Role | Non
         rest = [other for other in scores if other is not column]
         sums_up = (plan.benchmark and _lies_among(plan, column, rest)) or _ranks(plan, column, rest)
         placed = having("rank", roles) and not (plan.benchmark or names_people(plan["voter"]))
-        if rest and (sums_up or (plan["voter"] and not placed)):
+        criterion = column.words == ["value"] and len(rest) > 1 and _may_agree(plan, column, scores)
+        if rest and not criterion and (sums_up or (plan["voter"] and not placed)):
             roles[column] = "summary"
     bare = [column for column in scores if not direction_of(column.name)]
     means = [column for column in bare if not {"avg", "average"}.isdisjoint(column.words)]
@@ -38,7 +47,9 @@ def find_totals(plan: Plan, scores: list[Column], roles: dict[Column, Role | Non
         roles |= dict.fromkeys(means, "summary")
     ends = [c for c in dict.fromkeys(scores[:1] + scores[-2:]) if not is_numbered_voter(c)]
     for column in ends if 3 < len(scores) <= MOST_COLUMNS and len(plan.table) > 3 else ():
-        if "summary" not in roles.values() and len(_parts(plan, column, scores, scores)) > 2:
+        if "summary" in roles.values() or _may_agree(plan, column, scores):
+            continue
+        if len(_parts(plan, column, scores, scores)) > 2:
             roles[column] = "summary"
 
 
@@ -87,6 +98,13 @@ def _are_means_of_runs(means: list[Column], scores: list[Column]) -> bool:
 
 def _is_directed(plan: Plan, column: Column) -> bool:
     return bool(stated_direction(column.name)) or column in plan.directed
+
+
+def _may_agree(plan: Plan, column: Column, scores: list[Column]) -> bool:
+    """Whether a column holds marks like the rest, and so equals their mean only by agreeing."""
+    own = sample(plan.table, column)
+    others = samples(plan.table, [other for other in scores if other is not column])
+    return are_whole(2 * own) and blends_in(own, others)
 
 
 def _ranks(plan: Plan, column: Column, others: list[Column]) -> bool:
