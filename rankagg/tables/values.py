@@ -159,7 +159,7 @@ def _holds_words_for_votes(column: Column, settings: TableSettings) -> bool:
     labels = list(filter(None, (_bare(label, column) for label in islice(column.sample, 24))))
     known = [x for x in labels if is_grade(x) or is_number_like(x) or _places(x)]
     only_ticks = not grades and all(fold(label) in TICKS for label in known)
-    return not only_ticks and 2 * len(known) >= len(labels)
+    return not only_ticks and 2 * len(known) >= max(1, len(labels))
 
 
 def _from_words(table: Table, columns: Sequence[Column], grades: Sequence[str]) -> Values:
