@@ -45,6 +45,9 @@ def find_header(grid: Sequence[Column], path: str) -> int:
     ):
         first += 1  # The first only groups the columns.
     if _is_data(rows[first], rows[first + 1 :]):
+        words = [cell for cell in rows[first] if cell and not is_number_like(cell)]
+        if not first and len(words) > 1 and {x for row in rows[1:] for x in row} >= set(words):
+            return 0  # Its words come again below.
         names = Reading("it names the columns", {"header": first + 1})
         data = Reading("no row names the columns", {"header": 0})
         raise AmbiguousError(f"{path}: row {first + 1} may be data or column names", [names, data])

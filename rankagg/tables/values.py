@@ -26,8 +26,12 @@ NO_OPINION = re.compile(
 NO_VOTE = re.compile(
     f"undervote|skipped|blank|unranked|notranked|nopreference|{NO_OPINION.pattern}"
 )
-TICKS = dict.fromkeys(["x", "yes", "y", "true", "approve", *"\u2713\u2714\u2705\u2611"], "1")
-TICKS |= dict.fromkeys(["no", "n", "false", "disapprove", "", *"\u2717\u2718\u274c\u2610"], "0")
+TICKS = dict.fromkeys(
+    ["x", "yes", "y", "true", "approve", "pass", *"\u2713\u2714\u2705\u2611"], "1"
+)
+TICKS |= dict.fromkeys(
+    ["no", "n", "false", "disapprove", "fail", "", *"\u2717\u2718\u274c\u2610"], "0"
+)
 
 _LABELLED = re.compile(
     r"(\d+) ?[-\u2013(=:] ?[^\W\d]\D*|(\d+(?:[.,]\d+)?) ?(?i:stars?|points?|pts?)"

@@ -269,7 +269,7 @@ def _is_summary(words: list[str]) -> bool:
     rest = (
         set(words)
         - RATING
-        - {"evaluation", "macro", "grand", "global", "win", "of", "test", "norm"}
+        - {"evaluation", "macro", "grand", "global", "win", "of", "test", "norm", "raw"}
     )
     if rest and rest <= {"final", "best", "combined", "weighted", "composite", "aggregate"}:
         return len(words) > 1 or words[0] in ("final", "composite", "aggregate")

@@ -46,7 +46,7 @@ ITEM = ELECTED | SYSTEM | RACER | _words("""
     song album book game wine beer dish restaurant hotel product brand project proposal applicant
     application university institution document doc paper poster submission abstract startup
     vendor bidder supplier gene presenter performer finalist stimulus formulation treatment
-    act story essay piece costume squad feature flavour laptop pathway ligand
+    evaluatee act story essay piece costume squad feature flavour laptop pathway ligand
     equipe equipo projet proyecto projeto projekt progetto produit producto""")  # fmt: skip
 PLACE = _words("country city school company provider")
 """Items, unless something else is: they also say where an item or a voter is from."""

@@ -40,6 +40,7 @@ BOARDS = {
     "system,metric,value,higher_is_better|a,p,.3,True|b,p,.2,True|c,p,.1,True|a,q,1,False"
     "|b,q,2,False|c,q,3,False": "p,q",
     "model,top1,top1_err|a,86.5,13.5|b,80.5,19.5|c,70.5,29.5": "top1,top1_err",
+    "System,judge,core,rai|a,m,.75,.66|b,m,.67,.58|c,m,.57,.48": "core,rai",
     "Modèle,Précision (acc),MAE|a,.9,1.5|b,.8,2.5|c,.7,3.5": "Précision (acc),MAE",
 }
 
@@ -124,6 +125,8 @@ BALLOTS = {
     "Date,Zork1,Zork2,Zork3|1/2,a,b,c|1/3,a,c,b": {"a > b > c": 1, "a > c > b": 1},
     "Timestamp,Q [# 2],Q [# 1]|1/2,b,a|1/3,b,a": {"a > b": 2},
     "Timestamp, [1], [2]|1/2,a,b|1/3,b,a": {"a > b": 1, "b > a": 1},
+    "zork,project,rank|p,a,1|p,b,2|q,c,1|q,d,2|r,a,1|r,e,2": {"a > b": 1, "c > d": 1, "a > e": 1},
+    "17,a,b,c|25,b,a,c|31,a,b,c": {"a > b > c": 2, "b > a > c": 1},
     "Month,Winner,Runner-up,Third|Jan,a,b,c|Feb,b,a,c": {"a > b > c": 1, "b > a > c": 1},
     "# One, two, three|# Each line, a ballot|Rank 1,Rank 2|a,b": {"a > b": 1},
     'id,Order them|1,"1: a\n2: b"|2,"1: b\n2: a"': {"a > b": 1, "b > a": 1},
@@ -159,6 +162,7 @@ MATCHES = {
     "Visitor/Neutral,PTS,Home/Neutral,PTS|a,93,b,90|b,80,c,99|c,70,a,71": [1, 1, -1],
     "p1_zork,p2_zork,winner|a,b,1|c,a,2|b,c,2": [1, 1, -1],
     "zork_B,zork_A,is_A_selected|b,a,1|a,c,0|c,b,0": [1, 1, -1],
+    "Heim,Gast,Ergebnis|a,b,60 : 29|c,a,72 : 76|b,c,1 : 2": [1, 1, -1],
     "When,Who won,Who lost|3 Apr,a,b|4 Apr,b,c|5 Apr,c,a": [1, -1, 1],
     "White Player,Black Player,White Score|a,b,1|c,a,0|b,c,0.5": [1, 1, 0],
     "team,opponent,won,lost|a,b,21,17|a,c,3,1|b,c,2,9": [4, 2, -7],
@@ -213,7 +217,7 @@ def test_what_a_table_leaves_open_is_asked(read, text):
     ("text", "problem"),
     [
         ("mc1,mc2,zork|a,b,V|b,c,D|c,a,V", "no column says who won"),
-        ("a,b,weaker|p,q,p|q,r,r|r,p,p", "no column says who won"),
+        ("a,b,weaker|p,q,p|q,r,r|r,p,p", "does not say that this side won"),
         ("team,opponent,wins,games|a,b,5,8|b,c,6,22", "leave the draws open"),
         ("Name,Age,P,Q,R|Zed,20,Yum,Meh,Meh|Yo,31,Meh,Yum,Yum|Xi,4,Yum,Yum,Meh", "--grades"),
         ("Table,a,b,c,d|a,x,bw,wl,ww|b,wl,x,wl,bd|c,bw,bw,x,bd|d,bl,wd,wd,x", "--grades|found no"),
@@ -279,6 +283,11 @@ def test_every_ballot_runs_the_way_that_the_table_says(read, text, options):
     assert list(orders(read(table(text), **options))) == ["a > b"]
 
 
+def test_rows_that_a_table_ranks_apart_are_items_of_their_own(read):
+    text = table("rank,model,zork,accuracy|1,a,hi,.9|2,a,lo,.8|3,b,hi,.7|4,b,lo,.6")
+    assert read(text).items == ("a / hi", "a / lo", "b / hi", "b / lo")
+
+
 def test_tasks_in_rows_take_weights(read):
     text = table("Model,Task,Accuracy|a,p,.9|b,p,.8|a,q,.6|b,q,.7")
     assert orders(read(text, weights="p=3")) == {"a > b": 3, "b > a": 1}
@@ -290,6 +299,9 @@ def test_tasks_in_rows_take_weights(read):
         "Name,Zork,Mark,Blub|Zed,9,7,8|Yo,8,6,9|Xi,7,8,9",
         "Name,Alien,Total Recall,Jaws|Zed,9,7,8|Yo,8,6,9|Xi,7,8,9",
         "Entry,Judge 1,Judge 2,Audience score|a,8,9,7|b,7,8,9|c,6,6,8",
+        "source,player,zork,blub|p,a,1,1|p,b,2,3|p,c,3,2|q,a,2,1|q,b,1,2|q,c,3,3",
+        "Model,Maths,Code,Error finding|a,90.5,80,70|b,80.5,70,75|c,70.5,60,72",
+        "model,metric,value|a,zork,.9|b,zork,.8|a,f1,.7|b,f1,.6",
         "Model,Params,Accuracy|a,7,.6|a,70,.9|b,14,.7|b,32,.8",
         "voter,contest,candidate,rank|p,M,a,1|p,M,b,2|p,C,a,2|p,C,c,1|q,M,a,2|q,M,b,1|q,C,a,1",
     ],

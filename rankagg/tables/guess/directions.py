@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from rankagg.tables.cells import Column
 from rankagg.tables.guess.doubts import (
     check_against_the_rest,
+    check_harms_in_passing,
     check_higher_is_usual,
     check_not_rising,
     direction_question,
@@ -13,7 +14,6 @@ from rankagg.tables.guess.doubts import (
 from rankagg.tables.guess.samples import (
     MOST_COLUMNS,
     are_marks,
-    are_near_full_marks,
     consensus,
     correlation,
     sample,
@@ -27,7 +27,7 @@ from rankagg.tables.guess.support import (
 )
 from rankagg.tables.guess.totals import total_of
 from rankagg.tables.names import fold, quoted
-from rankagg.tables.plan import ASKED, NAMED, Options, Plan, ask
+from rankagg.tables.plan import ASKED, NAMED, AmbiguousError, Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
 from rankagg.tables.values import TICKS, holds_ticks, holds_times, holds_votes
@@ -94,6 +94,7 @@ def direct_columns(plan: Plan) -> None:
             if unknown and not asked:
                 _check_unknown(plan, unknown, known)
         if not asked and not any(map(is_numbered_voter, values)):
+            check_harms_in_passing(plan)
             check_against_the_rest(plan, [c for c in values if plan.direction_reasons[c] == USUAL])
     totals = [higher for column, higher in asked.items() if role_of(column.name) == "summary"]
     for higher in totals[:1]:  # What is said of an average is said of its parts.
@@ -103,7 +104,7 @@ def direct_columns(plan: Plan) -> None:
             plan.direct([column], not higher, ASKED)
         elif role_of(column.name) != "summary":
             raise table.refuse("it has a direction, and is not read as votes", column=column)
-    _direct_named_rows(plan, known=True)
+    _direct_named_rows(plan, known=bool(asked) or len(unknown) < len(values))
 
 
 def is_lower_better(table: Table, column: Column) -> bool:
@@ -177,28 +178,21 @@ def _direct_named_rows(plan: Plan, known: bool) -> None:
         better |= {x: "higher" if asked[fold(x)] else "lower" for x in better if fold(x) in asked}
         unknown = [x for x, way in better.items() if x and not (way or is_score(x) or is_skill(x))]
         if metrics and unknown and not (known or asked or are_marks(plan.values.numbers)):
-            _check_measures_in_rows(plan, column, unknown)
+            raise _measures_question(plan, column, unknown)
         if any(better.values()):
             plan.direct_rows(column, [better[label] for label in column.labels])
         if names := [quoted(label) for label, way in better.items() if way == "lower"]:
             plan.notes.append(f"Lower is better in {', '.join(names[:12])}.")
 
 
-def _check_measures_in_rows(plan: Plan, column: Column, unknown: list[str]) -> None:
-    """Ask about the measures whose names and numbers do not show that they are scores."""
-    numbers = plan.values.numbers
-    doubtful = [
-        label
-        for label in dict.fromkeys(unknown[:MOST_COLUMNS])
-        if not are_near_full_marks(numbers[:, column.codes == column.labels.index(label)])
-    ]
-    if doubtful:
-        listed = ", ".join(map(quoted, doubtful[:6]))
-        readings: dict[str, Options] = {
-            f"{better} is better in them": {"higher_is_better": dict.fromkeys(doubtful, higher)}
-            for better, higher in (("lower", False), ("higher", True))
-        }
-        raise ask(plan.table, f"it does not say which way {listed} runs", readings, column)
+def _measures_question(plan: Plan, column: Column, unknown: list[str]) -> AmbiguousError:
+    """Which way some measures run that rows name."""
+    listed = ", ".join(map(quoted, unknown[:6]))
+    readings: dict[str, Options] = {
+        f"{better} is better in them": {"higher_is_better": dict.fromkeys(unknown[:50], higher)}
+        for better, higher in (("lower", False), ("higher", True))
+    }
+    return ask(plan.table, f"it does not say which way {listed} runs", readings, column)
 
 
 def _check_criteria(plan: Plan, doubtful: list[Column], marks: set[Column]) -> None:

@@ -13,6 +13,7 @@ from rankagg.tables.guess.samples import (
     are_marks,
     are_near_full_marks,
     are_whole,
+    blends_in,
     consensus,
     correlation,
     opposed,
@@ -23,6 +24,7 @@ from rankagg.tables.guess.support import FULL_MARKS
 from rankagg.tables.guess.totals import total_of
 from rankagg.tables.names import quoted
 from rankagg.tables.plan import NAMED, AmbiguousError, Options, Plan, ask
+from rankagg.tables.values import holds_times
 from rankagg.tables.vocabulary import (
     direction_of,
     having,
@@ -117,6 +119,19 @@ def check_against_the_rest(plan: Plan, unknown: list[Column]) -> None:
     if against:
         problem = f"the numbers in {plan.listing(against)} run against the rest"
         raise direction_question(plan, against, problem)
+
+
+def check_harms_in_passing(plan: Plan) -> None:
+    """Ask about a task such as Error detection, if its numbers are just like the others' scores."""
+    table, values = plan.table, plan["value"]
+    higher = [column for column in values if column not in plan.lower]
+    lower = [c for c in values if c in plan.lower and plan.direction_reasons[c] == NAMED]
+    unsure = [column for column in lower if not _is_sure(column) and not holds_times(column)]
+    for column in unsure if len(higher) > 1 else ():
+        own = sample(table, column)
+        if are_near_full_marks(own) and blends_in(own, samples(table, higher)):
+            problem = f"{plan.label(column)} may be a task, or what goes wrong"
+            raise direction_question(plan, [column], problem)
 
 
 def direction_question(plan: Plan, columns: list[Column], problem: str) -> AmbiguousError:

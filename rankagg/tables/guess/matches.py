@@ -29,10 +29,11 @@ EXPECTED = (
 )
 
 _RESULT = "winner|result|outcome|res|ftr|won|preferred|preference|choice|verdict"
+_RESULT += "|ergebnis|sieger|resultado|ganador|vainqueur"
 _WINNING = frozenset(["winner", "won", "selected", "preferred", "chosen", "result", "outcome"])
 _BETTER = frozenset(["better", "best", "easier", "stronger", "prefer", "favourite", "favorite"])
 _POINTS = frozenset(["0", "1", "0.0", "1.0", "0.5", "0,5", "1/2", "\u00bd"])
-SCORELINE = re.compile(r"\d{1,3} ?[-\u2013] ?\d{1,3}|\d:\d")
+SCORELINE = re.compile(r"\d{1,3}( ?[-\u2013] ?| : )\d{1,3}|\d:\d")
 _DRAW = "(is|winner)?(draws?|drawn|ties?|tied)"
 _COUNT = (
     "n|times|wins|(n|num|no|number|total)?(of)?(games|matches|wins|battles|comparisons)(count)?"
@@ -78,6 +79,11 @@ def check_no_matches(table: Table) -> None:
     if having("item", table.columns) and having("voter", table.columns, JUDGE):
         return
     for sides in rival_columns(table).values():
+        for column in table.besides(sides)[:100]:
+            if column.sample and _names_a_side(column, sides):
+                way: Options = {"layout": "matches", "columns": table.option([*sides, column])}
+                problem = "it names one side of each match, and does not say that this side won"
+                raise ask(table, problem, {"it names the winner": way}, column)
         raise table.refuse(
             f"{table.listing(sides)} seem to be the sides of matches, and no column says who won. "
             f"Give --layout matches, and name the columns with --columns, as {BY_POSITION}"
@@ -165,7 +171,7 @@ def _result_by_cells(plan: Plan) -> list[Column]:
     def holds_results(column: Column) -> bool:
         if _WINNING.intersection(column.words):
             return len(column.sample) < 8 or not column.numeric
-        if all(column.cell(k) in ("", *(side.cell(k) for side in sides)) for k in rows):
+        if _names_a_side(column, sides):
             return bool(_BETTER.intersection(column.words))
         lines = sum(bool(SCORELINE.fullmatch(column.cell(k))) for k in rows)
         clock = {"time", "kickoff", "start", "ht", "half", "season"}.intersection(column.words)
@@ -214,6 +220,11 @@ def _check_no_count(plan: Plan) -> None:
             "each row is one match": {"layout": "matches", "columns": plan.option(plan["side"])},
         }
         raise ask(table, "it may say how many matches a row stands for", readings, column)
+
+
+def _names_a_side(column: Column, sides: Sequence[Column]) -> bool:
+    rows = range(min(len(column.codes), 50))
+    return all(column.cell(k) in ("", sides[0].cell(k), sides[1].cell(k)) for k in rows)
 
 
 def _twins(names: Mapping[Column, str], sides: Sequence[Column]) -> tuple[Column, ...]:

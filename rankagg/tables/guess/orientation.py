@@ -207,6 +207,8 @@ def _is_long(
         return True
     if items[0].repeats and (voters[0].repeats or settings.item_column):
         return True
+    if having("item", items, SYSTEM) and len(voters[0].labels) == 1:
+        return False  # A leaderboard may say who judged all its models.
     people = having("voter", voters, _PEOPLE)
     labels = items + having("error", table.columns) + having("task", table.columns)
     votes = [column for column in vote_columns(table, settings) if column not in labels]
@@ -229,7 +231,7 @@ def _items_in_rows(
     voters = having("voter", texts if items else table.columns)
     voters = voters or [column for column in texts[:1] if role_among(column.sample) == "voter"]
     if having("item", items, SYSTEM) or (items and heads == "measures"):
-        voters = having("voter", voters, _PEOPLE)
+        voters = [c for c in having("voter", voters, _PEOPLE) if len(c.labels) > 1]
         if any(measure_in(column.name) for column in votes):
             voters = [column for column in voters if not is_timestamp(column)]
     if (items and not voters) or sum(map(is_numbered_voter, votes)) > 1:

@@ -122,17 +122,30 @@ def _may_be_setting(plan: Plan, column: Column) -> bool:
 def _use_of(plan: Plan, column: Column) -> Use | None:
     """What a column that tells some rows apart is, if its name or its cells show it."""
     role = role_of(column.name)
+    ranks = [c for c in having("rank", plan.free) if c.numeric and c is not column]
+    ranks = [] if plan["voter"] else [rank for rank in ranks if rank.name != "#"]
+    if ranks and not column.numeric and not ranks[0].repeats:
+        return "item" if column.repeats else None  # The table ranks each row for itself.
     if role == "variant" or (role == "item" and not column.numeric):
         return "item"
     if plan["voter"] and having("task", [column], CRITERION):
         return "criterion"
     if names_people(plan["voter"]) and _APART.intersection(column.words):
         return None
+    if ranks and _holds_rankings(plan, column, ranks[0]):
+        return "voter"
     if role != "task" and (role == "rank" or not _is_crossed(plan, column)):
         return None
     if names_people(plan["voter"]) and not _holds_orders(plan):
         return "seed"  # A judge is one voter, however many rounds there were.
     return "voter"
+
+
+def _holds_rankings(plan: Plan, column: Column, ranks: Column) -> bool:
+    """Whether the rows that share a cell of some column each give another item another place."""
+    table = plan.table
+    several = 2 * column.kinds[0] <= len(table)
+    return several and not any(table.repeated_rows([column, *x]) for x in ([ranks], plan["item"]))
 
 
 def _holds_orders(plan: Plan) -> bool:

@@ -18,7 +18,14 @@ from rankagg.tables.names import fold
 from rankagg.tables.plan import ASKED, NAMED, Options, Plan, ask
 from rankagg.tables.settings import TableSettings, weights_of
 from rankagg.tables.table import Table
-from rankagg.tables.vocabulary import having, is_measure, is_numbered_voter, role_among, role_of
+from rankagg.tables.vocabulary import (
+    having,
+    is_measure,
+    is_numbered_voter,
+    is_skill,
+    role_among,
+    role_of,
+)
 from rankagg.tables.wording import grid_parts, weights_in
 from rankagg.tables.words import CRITERION, ELECTED, SYSTEM
 
@@ -58,6 +65,7 @@ def rows_plan(table: Table, settings: TableSettings, keys: Keys) -> Plan:
             direct_rows(plan, values[0].name)
         else:
             direct_columns(plan)
+    _check_one_ranking(plan)
     if plan.layout == "rows":
         plan.judge_of = _judges_of_criteria(plan)
         plan.private = plan.private or plan.kind == "ranks"  # Those who rank are not judges.
@@ -78,6 +86,20 @@ def _is_benchmark(plan: Plan) -> bool:
     if any(SYSTEM.intersection(column.words) for column in plan["item"]):
         return True
     return any(is_measure(c.name) and role_of(c.name) not in ("cost", "rank") for c in numbers)
+
+
+def _check_one_ranking(plan: Plan) -> None:
+    """A voter's several columns of places under bare names need not be criteria to average."""
+    values = plan["value"]
+    bare = not any(role_of(c.name) or is_skill(c.name) or len(c.words) > 1 for c in values)
+    asked = plan.settings.columns or plan.settings.layout
+    if plan.layout == "criteria" and plan.kind == "ranks" and bare and not asked:
+        readings: dict[str, Options] = {
+            f"it is {plan.label(column)}": {"columns": plan.option([column])}
+            for column in values[:6]
+        }
+        readings["they are to be averaged"] = {"columns": plan.option(values)}
+        raise ask(plan.table, "several columns may hold each voter's ranks", readings)
 
 
 def _judges_of_criteria(plan: Plan) -> dict[Column, str]:

@@ -28,7 +28,11 @@ WINNER_FIRST = Pairing(
     scores=(f"w{SCORE}|{SCORE}w", f"l{SCORE}|{SCORE}l"),
 )
 _PAIRINGS = (
-    Pairing("home|host", "away|visitor|guest|road", scores=("(ft)?hg", "(ft)?ag")),
+    Pairing(
+        "home|host|heim|local|domicile",
+        "away|visitor|guest|road|gast|visitante|exterieur",
+        scores=("(ft)?hg", "(ft)?ag"),
+    ),
     Pairing("white", "black"),
     Pairing("left", "right"),
     Pairing("red", "blue"),

@@ -69,7 +69,8 @@ def follow_total(plan: Plan, roles: Mapping[Column, Role | None]) -> bool:
         plan.assign("value", parts)
         plan.parts_of |= dict.fromkeys(parts, total)
         return True
-    if plan["voter"] and total.filled.mean() >= 0.5 and not plan.settings.weights:
+    measured = having("summary", [total]) and any(measure_in(column.name) for column in others)
+    if plan["voter"] and total.filled.mean() >= 0.5 and not (plan.settings.weights or measured):
         plan.assign("unread", others, f"{plan.label(total)} is the voter's verdict")
         plan.assign("value", [total])
         return True
