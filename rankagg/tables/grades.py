@@ -17,9 +17,10 @@ SCALES = (
 _FIXED = {
     -4: "terrible|awful",
     -1: "no|non|nein",
-    0: "neutral|neutre|neither|borderline|undecided|regular|moyen|fair|maybe|if need be"
+    0: "neutral|neutre|neither|borderline|undecided|regular|moyen|ok|okay|fair|maybe|if need be"
     "|si necessaire|teils teils",
     1: "yes|oui|ja",
+    3.5: "great",
     4: "excellent|excelente|ausgezeichnet",
     5: "outstanding",
 }
@@ -32,13 +33,13 @@ _GOOD = frozenset(
 )
 _BAD = frozenset(words_of("poor bad reject mauvais malo schlecht"))
 _DEGREES = {
-    0.3: "slightly|a little|peu",
+    0.3: "slightly|a little",
     0.5: "somewhat|weak|weakly|plutot|eher|algo",
     0.7: "moderately|fairly|assez",
     1.0: "",
     2.0: "very|strong|strongly|highly|tres|muy|sehr",
     3.0: "extremely|completely|totally",
-    -0.5: "not very|not so|not too",
+    -0.5: "not very|not so|not too|peu",
     -1.0: "not|pas|nicht",
     -2.0: "not at all|pas du tout",
 }
@@ -60,7 +61,7 @@ def strength(label: str) -> float | None:
         return _STRENGTHS[phrase]
     factor = _FACTORS.get(" ".join(degree))
     bad = word in _BAD or re.sub("^(un|dis|in)", "", word) in _GOOD - {word}
-    if factor is None or not (bad or word in _GOOD):
+    if factor is None or not (bad or word in _GOOD) or (bad and factor < 0):
         return None
     return -factor if bad else factor
 
@@ -73,5 +74,12 @@ def known_scale(labels: Collection[str]) -> Sequence[str]:
             return scale
     strengths = {strength(label): label for label in by_spelling.values()}
     if None in strengths or len(strengths) < len(by_spelling):
+        return ()
+    roots = {
+        re.sub("^(un|dis|in(?=s))", "", words_of(x)[-1]) for step, x in strengths.items() if step
+    }
+    roots &= _GOOD | _BAD
+    one_sided = {0, 0.3} <= strengths.keys() and -0.3 not in strengths  # Neutral may lie above.
+    if one_sided or len(roots & _GOOD) > 1 or ("acceptable" in roots and len(roots) > 1):
         return ()
     return [strengths[value] for value in sorted(value for value in strengths if value is not None)]

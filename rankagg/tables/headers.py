@@ -17,9 +17,10 @@ SAMPLE = 60
 """The rows that are searched for the header."""
 
 _TOTAL = re.compile(
-    r"((grand|sub)?totals?|sum|average|avg)(votes|points|score|rank)?:?"
+    r"((grand|sub)?totals?|sum|average|avg|gesamt|summe|moyenne|promedio)(votes|points|score|rank)?:?"
     r"|(final|overall)?(rank|ranking|place|result):?"
 )
+_STATISTIC = re.compile(r"(n|count|min|max|range|sd|st(andar)?d\.?(dev(iation)?)?|stdev):?")
 _MIDDLES: dict[str, Callable[[Floats], float]] = {"mean": np.nanmean, "median": np.nanmedian}
 
 
@@ -64,7 +65,18 @@ def grouped_names(grid: Sequence[Column], header: int) -> list[str] | None:
     return [f"{group} - {name}" if group and uses[name] > 1 else name for group, name in pairs]
 
 
-def is_summary(columns: Sequence[Column], k: int) -> bool:
+def end_of_data(columns: Sequence[Column]) -> int:
+    """The rows before the totals. A count or a spread goes with a total that stands above it."""
+    end = rows = len(columns[0].codes)
+    for k in reversed(range(max(1, rows - 6), rows)):
+        if _is_summary(columns, k):
+            end = k
+        elif not _STATISTIC.fullmatch(fold(next(c.cell(k) for c in columns if c.cell(k)))):
+            break
+    return end
+
+
+def _is_summary(columns: Sequence[Column], k: int) -> bool:
     """Whether a row holds totals: first a word such as Total, used only there, and then numbers."""
     first, *rest = [column for column in columns if column.cell(k)]
     word = fold(first.cell(k))
@@ -76,7 +88,7 @@ def is_summary(columns: Sequence[Column], k: int) -> bool:
         return word in ("winner:", "winners:", "result:")
     if word in _MIDDLES:  # An item may be called Median.
         fits = all(_is_middle(_MIDDLES[word], column, k) for column in rest)
-        return fits or (k > 0 and is_summary(columns, k - 1))
+        return fits or (k > 0 and _is_summary(columns, k - 1))
     if word == "sum":  # A method may be called that.
         return any(_is_middle(np.nansum, column, k) for column in rest)
     called_so = re.search("^(average|mean)|(average|mean|avg)$", word)  # As "Judge's average" is.

@@ -11,7 +11,7 @@ from rankagg.numeric.arrays import Ints
 from rankagg.tables import delimited, frames
 from rankagg.tables.cells import UNSAVED, Column
 from rankagg.tables.files import WORKBOOKS, InputFile, suffix_of
-from rankagg.tables.headers import find_header, grouped_names, is_summary, repeats_header
+from rankagg.tables.headers import end_of_data, find_header, grouped_names, repeats_header
 from rankagg.tables.names import fold, naming, quoted, split_list, tidy, unguarded
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.surveys import merged_answers, survey_header, without_non_votes
@@ -108,7 +108,4 @@ def _without_filler(table: Table) -> Table:
         raise table.refuse(f"it has no rows below row {table.header_row}, the header")
     table = table.take(filled, "empty")
     table = table.take(~repeats_header(table.columns), "the header again")
-    end = len(table)
-    while end > max(1, len(table) - 5) and is_summary(table.columns, end - 1):
-        end -= 1
-    return table.take(np.arange(len(table)) < end, "totals")
+    return table.take(np.arange(len(table)) < end_of_data(table.columns), "totals")

@@ -96,6 +96,7 @@ class Plan:
         cluster: The column that groups matches. It may have another use too.
         per_side: Each side may have a row of its own for one match.
         ranked_by: The table's own ranking, if it gave the direction.
+        fixed_sides: The sides are such as home and away, so a swap makes another match.
         separator: What parts the names in a cell, if they are a plain list.
     """
 
@@ -120,6 +121,7 @@ class Plan:
     winner_first: bool = False
     cluster: Column | None = None
     per_side: bool = False
+    fixed_sides: bool = False
     ranked_by: Column | None = None
     separator: str | None = None
     notes: list[str] = field(default_factory=list)

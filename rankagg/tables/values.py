@@ -1,7 +1,7 @@
 """Cells as numbers: marks, places in words, grades, ticks and times."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
@@ -42,6 +42,7 @@ _DRESSED = re.compile(
     r"|(-?[\d.,]+%?) ?(?:\(?(?:\u00b1|\+/?-) ?[\d.,]+%?\)?|\([\d.]+\))"  # With its spread.
     r"|([\d.,]+) ?(?:/|out of) ?(?:5|10|20|100)"
 )
+_OUT_OF = re.compile(r"[\d.,]+ ?(?:/|out of) ?(5|10|20|100)")
 _ENDS = {"best": 1, "most": 1, "1": 1, "": 0, "0": 0, "worst": -1, "least": -1, "-1": -1}
 _TWO_SCORES = re.compile(r"(\d+\.?\d*)/(\d+\.\d+)|(\d+\.\d+)/(\d+)")
 _CLOCK = re.compile(r"\d{1,4}(:[0-5]\d){1,2}(\.\d+)?")
@@ -70,7 +71,11 @@ def holds_votes(column: Column, settings: TableSettings) -> bool:
         return True
     key = holds_votes, str(settings.grades)
     if key not in column.memo:
-        column.memo[key] = says_best_and_worst(column) or _holds_words_for_votes(column, settings)
+        column.memo[key] = (
+            says_best_and_worst(column)
+            or _names_ends(column)
+            or _holds_words_for_votes(column, settings)
+        )
     return column.memo[key]
 
 
@@ -126,13 +131,16 @@ def read_values(
     ballot_axis = 1 if row_is_item else 0
     if not settings.grades and settings.kind != "ranks" and _are_ticks(columns, ballot_axis):
         return Values(_ticks(table, columns, ballot_axis), each, "ratings")
-    if len(columns) == 1 and says_best_and_worst(columns[0]):
-        ends = np.array(list(map(_end, columns[0].labels)), dtype=float)
-        return Values(ends[columns[0].codes][None], each, "ratings")
+    if _mark_best_and_worst(columns):
+        ends = [np.array(list(map(_end, c.labels)), dtype=float)[c.codes] for c in columns]
+        return Values(np.stack(ends), each, "ratings")
+    _check_one_denominator(table, columns, row_is_item)
     worded = [label for column in columns if column.floats is None for label in column.sample]
     legend = " ".join(x if _LABELLED.fullmatch(x) else "stars" for x in filter(_has_words, worded))
-    columns = list(map(_bare_column, columns))
+    given = set(map(fold, split_list(settings.grades)))
+    columns = [_bare_column(column, given) for column in columns]
     words = {x for column in columns if not column.numeric for x in column.sample}
+    legend = "" if given else legend
     grades = split_list(settings.grades) or known_scale(words)
     if grades or any(_places(x) for c in columns if not c.numeric for x in c.sample):
         return _from_words(table, columns, grades)
@@ -160,7 +168,8 @@ def _holds_words_for_votes(column: Column, settings: TableSettings) -> bool:
     def is_grade(label: str) -> bool:
         return fold(label) in grades if grades else strength(label) is not None
 
-    labels = list(filter(None, (_bare(label, column) for label in islice(column.sample, 24))))
+    first = islice(column.sample, 24)
+    labels = list(filter(None, (x if fold(x) in grades else _bare(x, column) for x in first)))
     known = [x for x in labels if is_grade(x) or is_number_like(x) or _places(x)]
     only_ticks = not grades and all(fold(label) in TICKS for label in known)
     return not only_ticks and 2 * len(known) >= max(1, len(labels))
@@ -206,6 +215,29 @@ def _ticks(table: Table, columns: Sequence[Column], ballot_axis: int) -> Floats:
     return np.where(answered, [table.numbers(column) for column in spelled], np.nan)
 
 
+def _names_ends(column: Column) -> bool:
+    """Whether each cell is empty, or says Best or Worst."""
+    labels = column.labels if len(column.labels) <= 3 and column.sample else ["?"]
+    return all(not label or (label[0].isalpha() and _end(label)) for label in labels)
+
+
+def _mark_best_and_worst(columns: Sequence[Column]) -> bool:
+    if len(columns) == 1:
+        return says_best_and_worst(columns[0])
+    return any(map(_names_ends, columns)) and all(_names_ends(c) or not c.sample for c in columns)
+
+
+def _check_one_denominator(table: Table, columns: Sequence[Column], row_is_item: bool) -> None:
+    """A ballot's marks must be out of the same number, as 5/5 and 6/10 are not."""
+    seen: set[str] = set()
+    for column in [column for column in columns if column.floats is None]:
+        own = {found[1] for found in map(_OUT_OF.fullmatch, column.sample) if found}
+        seen = own if row_is_item else seen | own
+        if len(seen) > 1:
+            problem = f"some marks are out of {' and some of '.join(sorted(seen))}: use one scale"
+            raise table.refuse(problem, column=column)
+
+
 def _end(label: str) -> int | None:
     """1 for a cell such as "Best" or "Most important", -1 for the other end, and 0 between."""
     return _ENDS.get(fold(label.partition(" ")[0]))
@@ -221,10 +253,12 @@ def _places(label: str) -> list[int] | None:
     return [place[0] for place in found if place] if all(found) else None
 
 
-def _bare_column(column: Column) -> Column:
+def _bare_column(column: Column, grades: Collection[str] = ()) -> Column:
+    """The column with each cell bare, unless it is one of the user's `grades`."""
     if column.floats is not None:
         return column
-    return column.relabelled([_bare(label, column) for label in column.labels])
+    labels = [x if grades and fold(x) in grades else _bare(x, column) for x in column.labels]
+    return column.relabelled(labels)
 
 
 def _bare(label: str, column: Column) -> str:

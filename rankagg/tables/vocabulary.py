@@ -60,6 +60,7 @@ KEYS: dict[Role, frozenset[str]] = {
 """The roles of columns that say what a row is about, and their nouns."""
 
 _MEASURES = MERIT | DEMERIT | HARM
+_QUALIFYING = frozenset(["top1", "top5", "return", "returns"])
 _COST = SLOW | FAST
 _SCORE = RATING - {"rate"} | {"votes", "wins"}
 _SCORED = _MEASURES | RATING - {"rate"}
@@ -89,7 +90,7 @@ _CONDITION = re.compile(
 )
 """In "Cost per success", "Solved in 6" or "fp16", the known word is not what is measured."""
 _SPLIT = re.compile(
-    r"\b(f 1|r 2|top [15]|hd 95|m io u|io u|(win|hit) rate|(abs|sq) rel|exact match"
+    r"\b(f 1|r 2|top [15]|hd 95|m io u|io u|(win|hit) rate|(abs|sq) rel|exact match|chr f"
     r"|false (positive|negative|alarm)|[pqe] val(ue)?|p adj)\b"
 )
 _STATED: dict[Better, str] = {
@@ -189,18 +190,31 @@ def direction_of(name: str) -> Better | None:
     if stated := stated_direction(name):
         return stated
     terms = _terms(name)
-    measures = [term for term in terms if term in _MEASURES]
-    negated = re.match(r"-|neg_|1 ?-", name) or "negative log likelihood" in " ".join(terms)
-    if measures and measures[-1] in DEMERIT and "<" in name:
-        return None  # It may be the share of errors within a bound.
-    if measures:
-        return "higher" if (measures[-1] in MERIT) != bool(negated) else "lower"
+    if measures := [term for term in terms if term in _MEASURES]:
+        return _direction_of_measure(name, terms, measures)
     if role_of(name) == "cost":
         rate = FAST.intersection(terms) or "tokens" in terms or _PER_SECOND.search(name)
         return "higher" if rate and not name.startswith("$") else "lower"
     if re.search(r"\u03b4|\\delta", name[:LONGEST]):  # The share of depths within a tolerance.
         return "higher" if "1.25" in name else None
     return "lower" if role_of(name) == "rank" or _RACE.search(name[:LONGEST]) else None
+
+
+def _direction_of_measure(name: str, terms: list[str], measures: list[str]) -> Better | None:
+    """The last measure decides, as in "Error detection F1", unless it only qualifies an error."""
+    errors = [term for term in measures if term in DEMERIT or term == "loss"]
+    errors = errors or [term for term in measures[:-1] if measures[-1] in _QUALIFYING]
+    measure = "explained" if "explained" in measures else (errors or measures)[-1]
+    k = terms.index(measure)
+    before, after = terms[max(0, k - 1) : k], terms[k + 1 : k + 2]
+    negated = re.match(r"-|1 ?-", name) or "neg" in terms[:k]
+    if measure in MERIT:
+        negated = negated or terms[max(0, k - 2) : k] == ["negative", "log"]
+        return "lower" if negated else "higher"
+    if (measure in DEMERIT and "<" in name) or before == ["no"]:
+        return None  # It may be the share of errors within a bound, or of cases without any.
+    turned = negated or before in (["negative"], ["non"]) or after == ["free"]
+    return "higher" if turned else "lower"
 
 
 def is_measure(name: str) -> bool:

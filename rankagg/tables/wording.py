@@ -21,7 +21,7 @@ _GOOD = (
     r"(?:best|highest|favou?rite|most|top|excellent|extremely|love|great|strongly agree"
     r"|first choice)\b"
 )
-_BAD = r"(?:worst|lowest|least|poor|terrible|bad|hate|weak|low|not|strongly disagree)\b"
+_BAD = r"(?:worst|lowest|least|poor|terrible|bad|hate|weak|low|not(?! sure)|strongly disagree)\b"
 _RUNS = re.compile(rf"\b(?:({_GOOD})(?: [a-z]+)? to (?:the )?{_BAD}|{_BAD}(?: [a-z]+)? to {_GOOD})")
 _END = re.compile(
     r"\b(\d{1,9}(?= ?[-\u2013=(:]| (?:is|being|for|means|as) )|[01]\b)"  # Not "your 3 best".
@@ -29,6 +29,8 @@ _END = re.compile(
 )
 _PODIUM = {"winner": 1, "runnerup": 2}
 _WEIGHT = re.compile(r"[(\[ ](?:(\d+(?:\.\d+)?) ?%|(?:[x\u00d7]|weight:? ?)(\d+(?:\.\d+)?))[)\]]?$")
+ANCHOR = re.compile(r"(?<![\w.-])(\d\d?) ?[=\u2013:-] ?[^\W\d](?:[^\W\d]| ){1,25}")
+"""One step of a scale, as in "1 = love it"."""
 _TO_RANK = frozenset(["rank", "ranks", "ranking", "ranked"])
 
 
@@ -72,8 +74,9 @@ def low_is_best(text: str) -> bool | None:
     if not ends:
         runs = _RUNS.search(text) if "rank" in text else None
         return bool(runs[1]) if runs else None
-    lowest = min(ends)
-    return ends[lowest] == (lowest <= 1 or len(set(ends.values())) > 1)
+    lowest, steps = min(ends), [int(found[1]) for found in ANCHOR.finditer(text)]
+    low_end = lowest <= 1 or len(set(ends.values())) > 1 or lowest < max(steps, default=0)
+    return ends[lowest] == low_end
 
 
 def kind_named(name: str) -> Kind | None:

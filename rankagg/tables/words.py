@@ -121,7 +121,7 @@ SLOW = _words("""
     time times runtime latency duration elapsed seconds secs sec ms minutes hours days weeks delay
     wait ttft rtf cost costs price usd memory mem ram vram flops gflops macs gmac gmacs energy
     bytes rss mib gib""")
-FAST = _words("throughput speed speedup fps qps tps rps rtfx")
+FAST = _words("throughput speed speedup fps qps tps rps rtfx life endurance")
 QUALIFIER = _words("""
     val valid validation test train training dev eval best final top macro micro weighted
     balanced at k m p per s pct percent cv rate win arena real cpu wall fit inference""")
@@ -141,5 +141,6 @@ CERTAIN_FACT = _words("""
 GIVEN_NAMES = _words("Ade Ari Em Ram Kid Jer Mark Per")
 """So spelled, these are likelier to be people than measures."""
 CONTRAST = _words("""
-    gain delta diff difference gap vs bias residual coverage reduction saved saving improvement""")
+    gain gained delta diff difference gap vs bias residual coverage
+    reduction saved saving improvement""")
 """With one of these, a measure is set against something else, and its direction is open."""

@@ -320,3 +320,64 @@ def test_a_column_that_may_name_people_stays_private(cli, tmp_path):
         path.write_text(table(text))
         done = cli("aggregate", path, "--json")
         assert done.output and "Zed" not in done.output + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Email,Location,Rating|z@x.org,a,5|z@x.org,b,3|y@x.org,a,4|y@x.org,b,1", {}),
+        ("Voter,a,b|p,5 - Very good,2 - Poor|q,4 - Good,3 - Fair", {}),
+        ("Voter,a,b|p,5 - Agree,3 - Not sure|q,5 - Agree,4 - Somewhat agree", {"kind": "ratings"}),
+        ("Voter,a,b|p,Yes,Unsure|q,Unsure,No", {"grades": "No,Unsure,Yes"}),
+        ("Voter,a,b|p,3 - Hi,1 - Lo|q,2 - Mid,1 - Lo", {"grades": "1 - Lo,2 - Mid,3 - Hi"}),
+        ("Voter,a,b|p,Best,Worst|q,Best,", {}),
+        ("Voter,a,b|p,7,2|q,8,1|r,9,3|Total,24,6|Count,3,3", {}),
+        ("Team,W,L,Home,Away,Points|a,5,3,3-1,2-2,15|b,4,4,2-2,2-2,12", {}),
+        ("Task,Model A,Model B,Winner|p,81.2,70.3,Model A|q,90.5,60.1,Model A", {}),
+        ("Model,error_top1,MSE (returns),loss_dice|a,20.1,.1,.2|b,25.2,.2,.3", {}),
+        ("Model,mean_test_neg_mean_squared_error,Non-toxicity|a,-.1,.9|b,-.2,.8", {}),
+        ("Model,Negative RMSE,Hallucination-free rate|a,-.1,.9|b,-.2,.8", {}),
+        ("Entry,Judge,Design,Impact|a,J,8,7|,K,6,5|,Average,1,1|b,J,5,5|,K,3,3|,Average,4,4", {}),
+        ("rater,item,rating|p,a,2|p,b,-1|q,a,5|q,b,3|r,a,6|r,b,4", {}),
+        ("Name,Votes|b,10|a,20", {}),
+        ("Runner,Time|b,21:30|a,19:05", {}),
+    ],
+)
+def test_each_ballot_puts_the_better_of_two_first(read, text, options):
+    assert [x.lower().replace("model ", "") for x in orders(read(table(text), **options))] == [
+        "a > b"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "margin"),
+    [
+        ("round,white,black,result|1,a,b,1-0|1,b,a,0-1", {}, 2),
+        ("Team1,Team2,Toss Winner,Winning Team|a,b,b,a|b,a,b,a", {}, 2),
+        ("home,away,home_win_odds,away_win_odds,FT|a,b,1.2,6.5,3-0|b,a,1.5,4,0-2", {}, 2),
+        (",a,b,c|a,,2-1,3-0|b,1-2,,1-1|c,0-3,1-1,", {}, 2),
+        (",a,b,c|a,,2-1,3-0|b,1-2,,1-1|c,0-3,1-1,", {"higher_is_better": False}, -2),
+        ("winner,loser,draw,x|a,b,yes,4|b,c,no,9", {"layout": "matches"}, 0),
+    ],
+)
+def test_only_the_result_of_a_match_counts(read, text, options, margin):
+    tally = read(table(text), **options)
+    assert tally.margin[tally.items.index("a"), tally.items.index("b")] == margin
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("Away,Home,Score|a,b,3-1|b,c,2-0", "whose score comes first"),
+        ("Player 1,Player 2,Least preferred|a,b,a|b,c,b|c,a,a", "does not say that this side won"),
+        ("Date,Home,Away,Zork|1 May,a,b,10-11|1 May,b,c,11-12|2 May,c,a,14-15", "who won"),
+        ("Rank,Athlete,Distance|1,a,8.12|2,b,7.95|3,c,7.5", "puts first what"),
+        ("Voter,a,b|p,4/5,7/10|q,5/5,6/10", "use one scale"),
+        ("Voter,a,b,c,d|a,,1,2,3|b,3,,1,2|c,2,3,,1|d,1,2,3,", "the same names"),
+        ("Voter,a,b,c|p,Not important,Slightly important,Neutral", "--grades"),
+        ("Voter,a,b,c|p,Unacceptable,Very poor,Good", "--grades"),
+    ],
+)
+def test_doubtful_results_and_scales_are_not_read(read, text, problem):
+    with pytest.raises(ra.InputError, match=problem):
+        read(table(text))

@@ -85,7 +85,7 @@ def _mirrored(plan: Plan, sides: Ints, scores: Floats, played: Bools) -> Bools:
     mirrored, rows = np.zeros(len(played), dtype=bool), np.flatnonzero(played)
     dated, swapped = bool(plan["date"]), (sides[0] > sides[1])[rows]
     some_may = plan.per_side and dated
-    all_may = (plan.per_side or dated) and 2 * swapped.sum() == len(rows)
+    all_may = (plan.per_side or (dated and not plan.fixed_sides)) and 2 * swapped.sum() == len(rows)
     if plan.winner_first or not (some_may or all_may) or not len(rows):
         return mirrored
     results = np.where(swapped[:, None], scores[rows, ::-1], scores[rows]).T

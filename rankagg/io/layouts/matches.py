@@ -45,8 +45,10 @@ def read_matrix(plan: Plan) -> Pairwise:
         cells = (Column.of(off_diagonal(column, k)) for k, column in enumerate(columns))
         named = (replace(x, name=c.name, named=True) for x, c in zip(cells, columns, strict=True))
         wins = np.column_stack([table.numbers(column) for column in named])
-        tally = Pairwise(np.nan_to_num(wins), items)
-        description = "a matrix of each row's wins over each column"
+        tally = Pairwise(np.nan_to_num(wins.T if plan.lower else wins), items)
+        description = (
+            f"a matrix of each row's {'losses to' if plan.lower else 'wins over'} each column"
+        )
     tally.source = {"description": description, "notes": []}
     return tally
 
@@ -57,7 +59,7 @@ def _scorelines(plan: Plan, items: list[str]) -> Pairwise:
     for k, column in enumerate(plan["score"]):
         for row, cell in enumerate(map(spelled, off_diagonal(column, k))):
             if scores := scoreline(cell):
-                matches.append((items[row], items[k], *scores))
+                matches.append((items[row], items[k], *(scores[::-1] if plan.lower else scores)))
             elif not UNPLAYED.fullmatch(cell):
                 raise plan.table.refuse("expected a score such as 2-1", row, column)
     return Pairwise.from_matches(matches, items=items)

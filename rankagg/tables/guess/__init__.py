@@ -72,7 +72,7 @@ def _names_plan(table: Table, settings: TableSettings) -> Plan | None:
 
 def _numbers_plan(table: Table, settings: TableSettings) -> Plan:
     open_ended = not (settings.layout or settings.columns or settings.item_column)
-    if open_ended:
+    if open_ended and not settings.grades:
         check_no_matches(table)
         _check_no_grades(table, settings)
     table = _without_idle_rows(filled_down(table), settings)

@@ -34,7 +34,7 @@ def starts_with_ballot(table: Table) -> bool:
     if any(column.numeric for column in table.columns) or having("voter", table.columns[:1]):
         return False
     names = [fold(column.name) for column in table.columns if column.named]
-    if len(names) > 3 and _names_in(table.columns[1:]).isdisjoint(names):
+    if len(table.columns) > 3 and _names_in(table.columns[1:]).isdisjoint(names):
         return False  # A cross table has the same names down its first column only.
     below = _names_in(table.columns) | set(map(fold, table.preamble))
     again = table.unread.get("the header again", ())
@@ -162,6 +162,8 @@ def _choice_columns(table: Table, settings: TableSettings) -> list[Column]:
     if settings.layout and settings.columns:
         return columns
     numbered = [column for column in columns if place_of(column)]
+    if [column.words for column in numbered] == [["winner"]]:  # It needs a runner-up.
+        numbered = []
     if numbered and settings.layout:
         return numbered
     if any(c.sample and not holds_votes(c, settings) and not holds_ticks(c) for c in numbered):

@@ -9,6 +9,7 @@ from rankagg.tables.guess.doubts import (
     check_harms_in_passing,
     check_higher_is_usual,
     check_not_rising,
+    check_own_ranking,
     direction_question,
 )
 from rankagg.tables.guess.samples import (
@@ -94,6 +95,7 @@ def direct_columns(plan: Plan) -> None:
             if unknown and not asked:
                 _check_unknown(plan, unknown, known)
         if not asked and not any(map(is_numbered_voter, values)):
+            check_own_ranking(plan)
             check_harms_in_passing(plan)
             check_against_the_rest(plan, [c for c in values if plan.direction_reasons[c] == USUAL])
     totals = [higher for column, higher in asked.items() if role_of(column.name) == "summary"]

@@ -1,11 +1,13 @@
 """The signs that more may not be better in a column, and the question that follows."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
 from rankagg.numeric.arrays import Floats
 from rankagg.tables.cells import Column
+from rankagg.tables.grades import strength
 from rankagg.tables.guess.keys import names_people
 from rankagg.tables.guess.samples import (
     MOST_COLUMNS,
@@ -34,11 +36,8 @@ from rankagg.tables.vocabulary import (
     is_skill,
     stated_direction,
 )
-from rankagg.tables.wording import grid_parts
+from rankagg.tables.wording import ANCHOR, grid_parts
 from rankagg.tables.words import HARM, NO_CUSTOM, RACER
-
-_ANCHOR = re.compile(r"(?<![\w.-])(\d\d?) ?[=\u2013:-] ?[^\W\d](?:[^\W\d]| ){1,25}")
-"""One end of a scale, as in "1 = love it"."""
 
 
 def check_higher_is_usual(plan: Plan, columns: list[Column], scored: bool) -> None:
@@ -121,6 +120,18 @@ def check_against_the_rest(plan: Plan, unknown: list[Column]) -> None:
         raise direction_question(plan, against, problem)
 
 
+def check_own_ranking(plan: Plan) -> None:
+    """Ask if the directions that names gave would turn the table's own ranking upside down."""
+    table, values = plan.table, plan["value"]
+    ranks = [c for c in having("rank", plan.unread) if c.numeric and c.name != "#"]
+    if len(ranks) != 1 or plan["voter"] or any(stated_direction(c.name) for c in values):
+        return
+    merit = consensus([_merit(plan, column) for column in values])
+    if len(table) > 2 and correlation(merit, sample(table, ranks[0])) > 0.9:
+        problem = f"{plan.label(ranks[0])} puts first what {plan.listing(values, 3)} would put last"
+        raise direction_question(plan, values, problem)
+
+
 def check_harms_in_passing(plan: Plan) -> None:
     """Ask about a task such as Error detection, if its numbers are just like the others' scores."""
     table, values = plan.table, plan["value"]
@@ -168,10 +179,18 @@ def _is_a_poll(plan: Plan, columns: list[Column]) -> bool:
 def _check_anchors(plan: Plan, columns: list[Column]) -> None:
     """A scale that is spelled out in unknown words may start at either end."""
     for text in (columns[0].name, plan.values.legend):
-        anchors = {found[1]: found[0] for found in _ANCHOR.finditer(text[:2000])}
-        if "1" in anchors and len(anchors) > 1:
-            problem = f"it does not say whether {quoted(anchors['1'].strip())} is the good end"
+        anchors = {found[1]: found[0] for found in ANCHOR.finditer(text[:2000])}
+        if len(anchors) > 1 and not _rise(anchors):
+            first = anchors[min(anchors, key=int)].strip()
+            problem = f"it does not say whether {quoted(first)} is the good end"
             raise direction_question(plan, columns, problem)
+
+
+def _rise(anchors: Mapping[str, str]) -> bool:
+    """Whether the known grades among the steps of a scale get better as their numbers rise."""
+    steps = [strength(anchors[number].lstrip("0123456789")) for number in sorted(anchors, key=int)]
+    known = [step for step in steps if step is not None]
+    return len(known) > 1 and known[0] < known[-1]
 
 
 def _falling(plan: Plan, columns: list[Column]) -> list[Column]:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from rankagg.tables.cells import Column, carried
 from rankagg.tables.guess.samples import are_whole, sample
-from rankagg.tables.names import quoted
+from rankagg.tables.names import fold, quoted
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
 from rankagg.tables.values import holds_ticks, holds_votes
@@ -19,7 +21,7 @@ from rankagg.tables.vocabulary import (
     role_of,
     task_columns,
 )
-from rankagg.tables.words import ITEM, JUDGE, LABEL, SOURCE
+from rankagg.tables.words import ITEM, JUDGE, LABEL, SOURCE, SUMMARY
 
 _OWN = frozenset(["your", "best", "favourite", "favorite", "member", "members", "type", "family"])
 """With one of these, a column such as "Your team" is not about the item that is judged."""
@@ -85,7 +87,10 @@ def filled_down(table: Table) -> Table:
                 cells, name=key.name, named=True, number=key.number
             )
             notes.append(f"A blank under {quoted(key.name)} stands for the name above it.")
-    return replace(table, columns=columns, notes=notes)
+    filled = replace(table, columns=columns, notes=notes)
+    judge = columns[table.columns.index(judges[0])]
+    means = np.array([fold(label) in SUMMARY for label in judge.labels])[judge.codes]
+    return filled.take(~means, "totals") if len(notes) > len(table.notes) else table
 
 
 def is_key(table: Table, column: Column) -> bool:

@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rankagg.errors import InputError
-from rankagg.tables.cells import Column
+from rankagg.tables.cells import Column, words_of
 from rankagg.tables.guess.companions import assign_count
 from rankagg.tables.guess.sides import (
     SCORE,
+    SCORELINE,
     WINNER_FIRST,
     Sides,
     by_side,
@@ -30,10 +31,10 @@ EXPECTED = (
 
 _RESULT = "winner|result|outcome|res|ftr|won|preferred|preference|choice|verdict"
 _RESULT += "|ergebnis|sieger|resultado|ganador|vainqueur"
-_WINNING = frozenset(["winner", "won", "selected", "preferred", "chosen", "result", "outcome"])
+_WINNING = frozenset(words_of("winner winning won selected preferred chosen result outcome"))
+_NO_WIN = frozenset(words_of("toss least less not date day time slot kickoff start ht half season"))
 _BETTER = frozenset(["better", "best", "easier", "stronger", "prefer", "favourite", "favorite"])
 _POINTS = frozenset(["0", "1", "0.0", "1.0", "0.5", "0,5", "1/2", "\u00bd"])
-SCORELINE = re.compile(r"\d{1,3}( ?[-\u2013] ?| : )\d{1,3}|\d:\d")
 _DRAW = "(is|winner)?(draws?|drawn|ties?|tied)"
 _COUNT = (
     "n|times|wins|(n|num|no|number|total)?(of)?(games|matches|wins|battles|comparisons)(count)?"
@@ -43,7 +44,8 @@ _WHEN = "(game|match)?(date|day|id)|datetime|week|round|season|year"
 
 def match_plan(table: Table, settings: TableSettings) -> Plan | None:
     """The plan, or None if the table holds no matches."""
-    if settings.layout not in (None, "matches"):
+    other_columns = not settings.layout and (settings.item_column or settings.value_column)
+    if settings.layout not in (None, "matches") or other_columns:
         return None
     names = {column: normalized_name(column.name) for column in table.columns}
     plan = _plan_by_names(table, settings, names) or _edge_plan(table, settings, names)
@@ -57,6 +59,9 @@ def match_plan(table: Table, settings: TableSettings) -> Plan | None:
             )
         return None
     plan.per_side = any(re.match("opp|vs|versus", names[side]) for side in plan["side"])
+    plan.fixed_sides = bool(re.search("home|host|heim|white", names[plan["side"][0]]))
+    if not settings.columns:
+        _check_order_of_scores(plan)
     plan.assign(
         "date", [c for c in plan.free if re.fullmatch(_WHEN, names[c]) and names[c] != "id"]
     )
@@ -66,7 +71,7 @@ def match_plan(table: Table, settings: TableSettings) -> Plan | None:
     if settings.count_column:
         plan.assign("unread", plan["count"], "another column gives the counts")
         assign_count(plan)
-    elif not (plan["count"] or settings.columns):
+    elif not (plan["count"] or settings.columns or settings.layout):
         _check_no_count(plan)
     higher = settings.higher_is_better
     low_wins = not all(higher.values()) if isinstance(higher, Mapping) else higher is False
@@ -88,6 +93,21 @@ def check_no_matches(table: Table) -> None:
             f"{table.listing(sides)} seem to be the sides of matches, and no column says who won. "
             f"Give --layout matches, and name the columns with --columns, as {BY_POSITION}"
         )
+
+
+def _check_order_of_scores(plan: Plan) -> None:
+    """Where the second side's column comes first, 3-1 may follow the columns or the custom."""
+    sides, result = plan["side"], plan.first("result")
+    if sides[0].number < sides[1].number or plan.winner_first or "white" in sides[0].words:
+        return
+    if result and any(map(SCORELINE.fullmatch, result.sample)):
+        readings: dict[str, Options] = {
+            f"that of {plan.label(order[0])} comes first": {
+                "columns": plan.option([*order, result])
+            }
+            for order in (sides[::-1], sides)
+        }
+        raise ask(plan.table, "it does not say whose score comes first", readings, result)
 
 
 def _plan_by_position(table: Table, settings: TableSettings) -> Plan:
@@ -157,7 +177,9 @@ def _both(columns: Sequence[Column | None]) -> Sequence[Column]:
 
 def _pair(plan: Plan, sides: Sides, pattern: str) -> Sequence[Column]:
     """The only two columns of numbers that are named for the sides, and for a score or wins."""
-    named = [c for c in plan.free if any(re.fullmatch(pattern, word) for word in c.words)]
+    usual = {"final", "total", "by", "for", *(word for side in sides.names for word in side.words)}
+    extra = {column: set(column.words) - usual for column in plan.free}
+    named = [c for c, words in extra.items() if re.fullmatch(pattern, " ".join(words))]
     found = by_side([column for column in named if column.numeric], sides.pairing)
     return _both(found[0]) if len(found) == 1 else ()
 
@@ -169,13 +191,17 @@ def _result_by_cells(plan: Plan) -> list[Column]:
         return []
 
     def holds_results(column: Column) -> bool:
+        if not _NO_WIN.isdisjoint(column.words):
+            return False
         if _WINNING.intersection(column.words):
             return len(column.sample) < 8 or not column.numeric
         if _names_a_side(column, sides):
             return bool(_BETTER.intersection(column.words))
-        lines = sum(bool(SCORELINE.fullmatch(column.cell(k))) for k in rows)
-        clock = {"time", "kickoff", "start", "ht", "half", "season"}.intersection(column.words)
-        return not clock and 2 * lines > len(rows)
+        lines = [cell for cell in map(column.cell, rows) if SCORELINE.fullmatch(cell)]
+        scores = [list(map(int, re.findall(r"\d+", line))) for line in lines]
+        spans = all(first < second for first, second in scores)  # As hours and dates may be.
+        called_so = not {"ft", "final"}.isdisjoint(column.words)
+        return 2 * len(lines) > len(rows) and (called_so or not spans)
 
     found = [column for column in plan.free[:100] if column.sample and holds_results(column)]
     if len(found) > 1:
@@ -217,7 +243,7 @@ def _check_no_count(plan: Plan) -> None:
     if once and (numbers >= 0).all() and not (numbers % 1).any() and (np.diff(numbers) != 1).any():
         readings: dict[str, Options] = {
             "it does": {"count_column": plan.option([column])},
-            "each row is one match": {"layout": "matches", "columns": plan.option(plan["side"])},
+            "each row is one match": {"layout": "matches"},
         }
         raise ask(table, "it may say how many matches a row stands for", readings, column)
 

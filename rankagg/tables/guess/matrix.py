@@ -6,16 +6,18 @@ import numpy as np
 
 from rankagg.tables.cells import Column, is_number_like, parse_numbers
 from rankagg.tables.guess.keys import item_column, label_column
-from rankagg.tables.guess.matches import SCORELINE
+from rankagg.tables.guess.scales import strict_share
+from rankagg.tables.guess.sides import SCORELINE
 from rankagg.tables.names import fold
-from rankagg.tables.plan import Options, Plan, ask
+from rankagg.tables.plan import ASKED, Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
 
 
 def matrix_plan(table: Table, settings: TableSettings) -> Plan | None:
     """The plan, or None if the rows and the columns do not stand for the same items."""
-    if settings.layout != "matrix" and (settings.layout or settings.columns):
+    other = settings.layout or settings.columns or settings.kind or settings.voter_column
+    if settings.layout != "matrix" and other:
         return None
     labels, crossed = _crossed_columns(table, settings)
     if not (labels and crossed):
@@ -36,6 +38,8 @@ def matrix_plan(table: Table, settings: TableSettings) -> Plan | None:
     else:
         return None
     plan.assign("item", [labels], "it names the rows")
+    if settings.higher_is_better is False:
+        plan.direct(crossed, True, ASKED)
     return plan
 
 
@@ -71,6 +75,8 @@ def _share_a_whole(crossed: Sequence[Column]) -> bool:
     if not 3 < len(crossed) <= 2000:
         return False
     wins = np.stack([parse_numbers(off_diagonal(c, k), ".") for k, c in enumerate(crossed)])
+    if strict_share(wins.T) == 1:
+        return False  # Each row may rank the others.
     totals = (wins + wins.T)[~np.isnan(wins + wins.T)]
     return (
         len(totals) > 6 and totals.min() > 0 and bool(totals.max() <= 1.02 * totals.min() < np.inf)

@@ -30,10 +30,10 @@ from rankagg.tables.guess.samples import (
 )
 from rankagg.tables.guess.scales import look_like_ranks
 from rankagg.tables.names import quoted
-from rankagg.tables.plan import Options, ask
+from rankagg.tables.plan import AmbiguousError, Options, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.values import holds_ticks
+from rankagg.tables.values import holds_ticks, holds_votes
 from rankagg.tables.vocabulary import (
     having,
     holds_emails,
@@ -140,9 +140,8 @@ def _repeated_item(
     on_a_sheet = having("voter", keys, JUDGE) and not task_columns(table.columns)
     named = text_columns(table, settings) + (numbers if on_a_sheet else [])
     named = [c for c in named if c not in keys and role_of(c.name) not in (*_SETTINGS, "voter")]
-    lone = having("voter", keys) and _setting_columns(table) and not named
-    if heads == "measures" and lone:
-        return keys  # Members or judges may be what is ranked, each month or on each task.
+    if heads == "measures" and having("voter", keys) and not named:
+        return _item_of_two(table, keys[0], _setting_columns(table))
     asked = settings.layout in ("long", "criteria") or settings.value_column
     wider = [*keys, *_setting_columns(table)] if heads == "measures" else keys
     pairs = {column: len(table.groups([*wider, column])[0]) for column in named}
@@ -166,6 +165,27 @@ def _repeated_item(
     return []
 
 
+def _item_of_two(table: Table, people: Column, others: list[Column]) -> list[Column]:
+    """Voters may rate dates or places. Members or judges may also be ranked on each."""
+    others = [column for column in others if len(column.labels) > 1]
+    if not others or {"member", "judge", "user", "participant"}.isdisjoint(people.words):
+        return others[-1:]
+    raise _pair_question(table, (people, others[-1]), {})
+
+
+def _pair_question(
+    table: Table, pair: Sequence[Column], more: dict[str, Options]
+) -> AmbiguousError:
+    readings: dict[str, Options] = {
+        f"{quoted(item.name)} names the items, and {quoted(voter.name)} the voters": {
+            "item_column": table.option([item]),
+            "voter_column": table.option([voter]),
+        }
+        for voter, item in (pair, pair[::-1])
+    }
+    return ask(table, f"it has a row for each pair in {table.listing(pair)}", readings | more)
+
+
 def _setting_columns(table: Table) -> list[Column]:
     return [c for c in table.columns if role_of(c.name) in _SETTINGS and is_key(table, c)]
 
@@ -185,18 +205,12 @@ def _check_no_sheet(
     for pair in combinations(texts[:6], 2):
         sizes = [column.kinds[0] for column in pair]
         if 2 * max(sizes) <= len(table) and not table.repeated_rows(pair):
-            readings: dict[str, Options] = {
-                f"{quoted(item.name)} names the items, and {quoted(voter.name)} the voters": {
-                    "item_column": table.option([item]),
-                    "voter_column": table.option([voter]),
-                }
-                for voter, item in (pair, pair[::-1])
-            }
-            readings["each row is a voter, and each column an item"] = {"layout": "columns"}
-            if heads == "measures":
-                readings.popitem()
-                readings["together they name the items"] = {"item_column": table.option(pair)}
-            raise ask(table, f"it has a row for each pair in {table.listing(pair)}", readings)
+            other: dict[str, Options] = (
+                {"together they name the items": {"item_column": table.option(pair)}}
+                if heads == "measures"
+                else {"each row is a voter, and each column an item": {"layout": "columns"}}
+            )
+            raise _pair_question(table, pair, other)
 
 
 def _is_long(
@@ -227,7 +241,9 @@ def _items_in_rows(
     texts = text_columns(table, settings)
     form = heads == "items" and (not items or any(map(grid_parts, votes)))
     if not votes or form or any(map(holds_emails, table.besides(votes))):
-        return bool(items) and not votes and any(column.numeric for column in table.columns)
+        others = [column for column in table.columns if holds_votes(column, settings)]
+        tallied = len(table.columns) == 2 and texts and having("count", others)
+        return not votes and bool((items and others) or tallied)
     voters = having("voter", texts if items else table.columns)
     voters = voters or [column for column in texts[:1] if role_among(column.sample) == "voter"]
     if having("item", items, SYSTEM) or (items and heads == "measures"):

@@ -156,7 +156,8 @@ def _kind_named(name: str) -> Kind | None:
 def _check_no_filler(plan: Plan, ballots: Floats) -> None:
     """Programs write -1 for no value. Among numbers that are all above 0, it may be that."""
     settings, low = plan.settings, ballots <= 0
-    if settings.kind or settings.higher_is_better is not None or not low.any():
+    said = settings.kind or settings.higher_is_better is not None or having("rating", plan["value"])
+    if said or not low.any():
         return
     if (ballots[low] == -1).all() and len(np.unique(ballots[ballots > 0])) > 3:
         spellings = {x for c in plan["value"] for x in c.labels[:1000] if x.startswith("-1")}

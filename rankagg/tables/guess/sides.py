@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from rankagg.tables.cells import Column
@@ -11,6 +12,8 @@ from rankagg.tables.wording import place_of
 from rankagg.tables.words import ITEM
 
 SCORE = "(?:scores?|goals?|points|pts|runs|votes|g)"
+SCORELINE = re.compile(r"\d{1,3}( ?[-\u2013] ?| : )\d{1,3}|\d:\d")
+_FRACTION = re.compile(r"\d*\.\d*[1-9]\d*")
 
 
 class Pairing(NamedTuple):
@@ -79,7 +82,7 @@ def find_sides(table: Table, names: Mapping[Column, str]) -> Iterator[Sides]:
         if len(sides) < 2 or sides[0].words == ["won"]:  # That may count a team's wins.
             rivals = rival_columns(table) if rivals is None else rivals
             sides = rivals.get(pairing, ())
-        if sides and (pairing.third, "") not in about:
+        if sides and (pairing.third, "") not in about and _may_hold_names(sides[0]):
             yield Sides(pairing, sides, columns(pairing, "score"), columns(pairing, "won"))
 
 
@@ -92,7 +95,11 @@ def rival_columns(table: Table) -> dict[Pairing, Sequence[Column]]:
             if third or first.numeric or place_of(first) or holds_ticks(first):
                 continue
             shared = first.sample.keys() & second.sample.keys()
-            if shared and 3 * len(shared) >= min(len(first.sample), len(second.sample)):
+            if (
+                shared
+                and _may_hold_names(first)
+                and 3 * len(shared) >= min(len(first.sample), len(second.sample))
+            ):
                 found.setdefault(pairing, (first, second))
     return found
 
@@ -108,6 +115,12 @@ def by_side(columns: Sequence[Column], pairing: Pairing) -> list[list[Column]]:
                 groups.setdefault(rest, {})[_SIDE_OF[word]] = column
     whole = [group for group in groups.values() if group.keys() >= set(sides[:2])]
     return [[group[side] for side in sides if side in group] for group in whole]
+
+
+def _may_hold_names(column: Column) -> bool:
+    """Whether a column holds neither a record such as 3-1, nor measurements."""
+    labels = list(islice(column.sample, 10))
+    return not labels or not all(SCORELINE.fullmatch(x) or _FRACTION.fullmatch(x) for x in labels)
 
 
 def _about_sides(names: Mapping[Column, str]) -> dict[tuple[str, str], Column]:
