@@ -108,7 +108,7 @@ class Column:
             return None
         return None if "_" in "".join(self.labels) else found
 
-    @property
+    @cached_property
     def repeats(self) -> bool:
         """Whether some cells hold the same text."""
         return len(self.compact().labels) < len(self.codes)

@@ -41,7 +41,7 @@ class _VariedColumn(Column):
     def filled(self) -> Bools:
         return (self.labels != "").to_numpy()[self.codes]
 
-    @property
+    @cached_property
     def repeats(self) -> bool:
         if self.labels.hash().n_unique() == len(self.codes):  # Far quicker than comparing texts.
             return False

@@ -100,6 +100,9 @@ def repeats_header(columns: Sequence[Column]) -> Bools:
     """The rows that hold the header again, as where files were joined. They must be few."""
     named = sorted((column for column in columns if column.named), key=lambda c: len(c.labels))
     again = np.full(len(columns[0].codes), any(not is_number_like(c.name) for c in named[1:]))
+    last = columns[-1]
+    if last.named and last.floats is not None and not is_number_like(last.name):
+        again[:] = False  # Its numbers are needed anyway, and cheaper to get than the others' text.
     for column in named:
         if again.any():
             again &= column.holds(column.name.lower())

@@ -17,6 +17,9 @@ from rankagg.tables.table import Table
 from rankagg.tables.vocabulary import role_of
 from rankagg.tables.wording import ordinal
 
+ROWS = 1000
+"""The rows that a guess looks at."""
+
 NO_OPINION = re.compile(
     "noopinion|abstain(ed)?|(i)?(dont|donot)know|notsure|unsure|cantsay|conflict|coi|recused"
     "|notapplicable|unfamiliar(na)?|keineangabe|sansavis|(didnot|didnt)(attend|use|see|try)"
@@ -108,7 +111,7 @@ def stray_words(table: Table, columns: Sequence[Column]) -> list[str]:
     """The words that stand among some columns' numbers, as DNF may."""
     found: dict[str, None] = {}
     for column in columns:
-        if column.floats is None and np.isfinite(rough_numbers(table, column)).any():
+        if column.floats is None and np.isfinite(sample(table, column)).any():
             bare = (_bare(label, column) for label in column.labels[:1000])
             words = (x for x in bare if fold(x) not in NO_VALUE and not re.search(r"[\d@]", x))
             found |= dict.fromkeys(words)
@@ -150,16 +153,16 @@ def read_values(
     return Values(np.stack([table.numbers(column) for column in columns]), each, legend=legend)
 
 
-def rough_numbers(table: Table, column: Column) -> Floats:
-    """A column's numbers, with NaN for any other text. These guide a guess, and are not counted."""
-    if rough_numbers not in column.memo:
-        bare = _bare_column(column)
+def sample(table: Table, column: Column) -> Floats:
+    """A column's first numbers, with NaN for any other text. These only guide a guess."""
+    if sample not in column.memo:
+        bare = _bare_column(column.take(slice(ROWS)) if len(table) > ROWS else column)
         try:
             numbers = table.numbers(bare)
         except InputError:
             numbers = parse_numbers(bare.labels, ".")[bare.codes]
-        column.memo[rough_numbers] = np.where(np.isinf(numbers), np.nan, numbers)
-    return column.memo[rough_numbers]
+        column.memo[sample] = np.where(np.isinf(numbers), np.nan, numbers)
+    return column.memo[sample]
 
 
 def _holds_words_for_votes(column: Column, settings: TableSettings) -> bool:

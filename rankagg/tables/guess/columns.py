@@ -11,14 +11,7 @@ from rankagg.tables.grades import strength
 from rankagg.tables.guess.companions import assign_count, assign_errors
 from rankagg.tables.guess.directions import direct_rows
 from rankagg.tables.guess.keys import is_timestamp, names_people
-from rankagg.tables.guess.samples import (
-    MOST_COLUMNS,
-    are_marks,
-    are_whole,
-    blends_in,
-    sample,
-    samples,
-)
+from rankagg.tables.guess.samples import MOST_COLUMNS, are_marks, are_whole, blends_in, samples
 from rankagg.tables.guess.scales import (
     BALLOTS,
     look_like_ranks,
@@ -29,7 +22,7 @@ from rankagg.tables.names import fold, quoted
 from rankagg.tables.plan import ASKED, NAMED, Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.values import TICKS, holds_ticks, holds_votes, read_values
+from rankagg.tables.values import TICKS, holds_ticks, holds_votes, read_values, sample
 from rankagg.tables.vocabulary import (
     having,
     is_detail,

@@ -6,7 +6,7 @@ import numpy as np
 
 from rankagg.tables.cells import Column
 from rankagg.tables.plan import ASKED, Options, Plan, ask
-from rankagg.tables.values import rough_numbers
+from rankagg.tables.values import sample
 from rankagg.tables.vocabulary import having, is_detail, role_of
 from rankagg.tables.words import ERROR
 
@@ -96,5 +96,5 @@ def _stem(column: Column) -> str:
 
 def _are_complements(plan: Plan, one: Column, other: Column) -> bool:
     """Whether two columns add up to a whole, as an accuracy and its error rate do."""
-    total = rough_numbers(plan.table, one) + rough_numbers(plan.table, other)
+    total = sample(plan.table, one) + sample(plan.table, other)
     return bool(np.allclose(total, 1, atol=0.002) or np.allclose(total, 100, atol=0.2))

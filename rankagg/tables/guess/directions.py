@@ -12,13 +12,7 @@ from rankagg.tables.guess.doubts import (
     check_own_ranking,
     direction_question,
 )
-from rankagg.tables.guess.samples import (
-    MOST_COLUMNS,
-    are_marks,
-    consensus,
-    correlation,
-    sample,
-)
+from rankagg.tables.guess.samples import MOST_COLUMNS, are_marks, consensus, correlation
 from rankagg.tables.guess.support import (
     find_strays,
     merit,
@@ -31,7 +25,7 @@ from rankagg.tables.names import fold, quoted
 from rankagg.tables.plan import ASKED, NAMED, AmbiguousError, Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.values import TICKS, holds_ticks, holds_times, holds_votes
+from rankagg.tables.values import TICKS, holds_ticks, holds_times, holds_votes, sample
 from rankagg.tables.vocabulary import (
     Better,
     direction_of,

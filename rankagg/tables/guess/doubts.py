@@ -11,7 +11,6 @@ from rankagg.tables.grades import strength
 from rankagg.tables.guess.keys import names_people
 from rankagg.tables.guess.samples import (
     MOST_COLUMNS,
-    ROWS,
     are_marks,
     are_near_full_marks,
     are_whole,
@@ -19,14 +18,13 @@ from rankagg.tables.guess.samples import (
     consensus,
     correlation,
     opposed,
-    sample,
     samples,
 )
 from rankagg.tables.guess.support import FULL_MARKS
 from rankagg.tables.guess.totals import total_of
 from rankagg.tables.names import quoted
 from rankagg.tables.plan import NAMED, AmbiguousError, Options, Plan, ask
-from rankagg.tables.values import holds_times
+from rankagg.tables.values import ROWS, holds_times, sample
 from rankagg.tables.vocabulary import (
     direction_of,
     having,

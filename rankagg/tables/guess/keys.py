@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from rankagg.tables.cells import Column, carried
-from rankagg.tables.guess.samples import are_whole, sample
+from rankagg.tables.guess.samples import are_whole
 from rankagg.tables.names import fold, quoted
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.values import holds_ticks, holds_votes
+from rankagg.tables.values import holds_ticks, holds_votes, sample
 from rankagg.tables.vocabulary import (
     KEYS,
     having,

@@ -7,12 +7,7 @@ import numpy as np
 from rankagg.tables.cells import Column
 from rankagg.tables.guess.keys import names_people
 from rankagg.tables.guess.roles import NO_SCORE, number_roles
-from rankagg.tables.guess.samples import (
-    MOST_COLUMNS,
-    are_whole,
-    correlation,
-    samples,
-)
+from rankagg.tables.guess.samples import MOST_COLUMNS, are_whole, correlation, samples
 from rankagg.tables.guess.support import leave_out_strays
 from rankagg.tables.guess.totals import find_totals, follow_total
 from rankagg.tables.plan import ASKED, Options, Plan, ask

@@ -20,20 +20,13 @@ from rankagg.tables.guess.keys import (
     vote_columns,
     voter_column,
 )
-from rankagg.tables.guess.samples import (
-    MOST_COLUMNS,
-    are_marks,
-    are_whole,
-    on_one_scale,
-    sample,
-    samples,
-)
+from rankagg.tables.guess.samples import MOST_COLUMNS, are_marks, are_whole, on_one_scale, samples
 from rankagg.tables.guess.scales import look_like_ranks
 from rankagg.tables.names import quoted
 from rankagg.tables.plan import AmbiguousError, Options, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
-from rankagg.tables.values import holds_ticks, holds_votes
+from rankagg.tables.values import holds_ticks, holds_votes, sample
 from rankagg.tables.vocabulary import (
     having,
     holds_emails,

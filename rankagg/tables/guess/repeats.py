@@ -6,9 +6,9 @@ import numpy as np
 
 from rankagg.tables.cells import Column
 from rankagg.tables.guess.keys import is_key, is_timestamp, names_people, text_columns
-from rankagg.tables.guess.samples import are_whole, sample
+from rankagg.tables.guess.samples import are_whole
 from rankagg.tables.plan import AmbiguousError, Options, Plan, Use, ask
-from rankagg.tables.values import holds_ticks, says_best_and_worst
+from rankagg.tables.values import holds_ticks, sample, says_best_and_worst
 from rankagg.tables.vocabulary import direction_of, having, is_detail, is_score, is_skill, role_of
 from rankagg.tables.words import CRITERION, METRIC
 

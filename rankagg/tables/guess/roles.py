@@ -14,11 +14,10 @@ from rankagg.tables.guess.samples import (
     blends_in,
     consensus,
     correlation,
-    sample,
     samples,
 )
 from rankagg.tables.plan import Plan
-from rankagg.tables.values import holds_ticks, holds_times, holds_votes
+from rankagg.tables.values import holds_ticks, holds_times, holds_votes, sample
 from rankagg.tables.vocabulary import (
     KEYS,
     Role,

@@ -7,22 +7,14 @@ import numpy as np
 from rankagg.numeric.arrays import Floats
 from rankagg.tables.cells import Column
 from rankagg.tables.table import Table
-from rankagg.tables.values import rough_numbers
-
-ROWS = 1000
-"""The rows that are looked at."""
+from rankagg.tables.values import sample
 
 MOST_COLUMNS = 200
 """With more columns of numbers than this, they are not compared with each other."""
 
 
-def sample(table: Table, column: Column) -> Floats:
-    """A column's first numbers."""
-    return rough_numbers(table, column)[:ROWS]
-
-
 def samples(table: Table, columns: Sequence[Column]) -> Floats:
-    """The same for several, as columns x rows."""
+    """Some columns' first numbers, as columns x rows."""
     return np.stack([sample(table, column) for column in columns])
 
 

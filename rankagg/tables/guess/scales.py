@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rankagg.numeric.arrays import Bools, Floats
-from rankagg.tables.guess.samples import MOST_COLUMNS, consensus, correlation, sample, samples
+from rankagg.tables.guess.samples import MOST_COLUMNS, consensus, correlation, samples
 from rankagg.tables.names import join_list, split_list
 from rankagg.tables.plan import ASKED, Options, Plan, ask
 from rankagg.tables.settings import Kind
-from rankagg.tables.values import rough_numbers
+from rankagg.tables.values import sample
 from rankagg.tables.vocabulary import direction_of, having, is_skill, role_of
 from rankagg.tables.wording import kind_named, low_is_best
 from rankagg.tables.words import GIVEN_NAMES
@@ -142,7 +142,7 @@ def _kind_by_own_ranking(plan: Plan) -> Kind | None:
 def _total_speaks_of_points(plan: Plan) -> bool:
     """Points may run from 1 to k as ranks do. A total named for them, or falling, says so."""
     for total in having("summary", plan.unread) if plan.layout == "rows" else ():
-        steps = np.diff(rough_numbers(plan.table, total))
+        steps = np.diff(sample(plan.table, total))
         if kind_named(total.name) == "ratings" or ((steps < 0).sum() > 1 and (steps <= 0).all()):
             return True
     return False

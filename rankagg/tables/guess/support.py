@@ -15,12 +15,11 @@ from rankagg.tables.guess.samples import (
     correlation,
     on_one_scale,
     opposed,
-    sample,
     samples,
 )
 from rankagg.tables.plan import Options, Plan, ask
 from rankagg.tables.table import Table
-from rankagg.tables.values import holds_times
+from rankagg.tables.values import holds_times, sample
 from rankagg.tables.vocabulary import (
     Better,
     direction_of,

@@ -14,10 +14,10 @@ from rankagg.tables.guess.samples import (
     blends_in,
     consensus,
     correlation,
-    sample,
     samples,
 )
 from rankagg.tables.plan import Plan
+from rankagg.tables.values import sample
 from rankagg.tables.vocabulary import (
     Role,
     direction_of,
