@@ -104,7 +104,8 @@ def says_best_and_worst(column: Column) -> bool:
     if len(column.labels) > len(_ENDS) or {"rank", "rating"}.intersection(column.words):
         return False
     ends = set(map(_end, column.labels))
-    return {1, -1} <= ends and None not in ends and (not column.numeric or "choice" in column.words)
+    called_so = not {"choice", "best", "bw"}.isdisjoint(column.words)
+    return {1, -1} <= ends and None not in ends and (called_so or not column.numeric)
 
 
 def stray_words(table: Table, columns: Sequence[Column]) -> list[str]:

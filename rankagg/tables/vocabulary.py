@@ -126,7 +126,7 @@ def role_of(name: str) -> Role | None:
         return "rank"
     if _is_summary(words):
         return "summary"
-    if words[-1:] == ["seed"]:
+    if words[-1:] == ["seed"] or words == ["random", "state"]:
         return "seed"
     if _HOW_MANY.match(name) or (len(words) > 1 and words[-1] in FACT):
         return "fact"
@@ -280,6 +280,8 @@ def _nouns(words: list[str]) -> set[str]:
 
 def _is_summary(words: list[str]) -> bool:
     """Whether the words are like "Overall score" or "Mean WER", and name no task of their own."""
+    if words[:1] == ["total"] and "".join(words[1:]).isdecimal():  # As in "Total /80".
+        return True
     rest = (
         set(words)
         - RATING

@@ -60,7 +60,8 @@ DETAIL = VOTER | _words("""
     id index row no number time date start end completion submitted modified last first full
     your name surname address phone zip postcode ip age gender sex precinct ward district batch
     style comment comments note notes remarks feedback duration total collector progress finished
-    record recorded nom prenom nombre edad""")  # fmt: skip
+    record recorded nom prenom nombre edad
+    commentaire comentario kommentar bemerkung""")  # fmt: skip
 """Words about a ballot or its voter."""
 
 WELL_KNOWN_SYSTEMS = _words("""

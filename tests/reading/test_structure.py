@@ -41,6 +41,9 @@ BOARDS = {
     "|b,q,2,False|c,q,3,False": "p,q",
     "model,top1,top1_err|a,86.5,13.5|b,80.5,19.5|c,70.5,29.5": "top1,top1_err",
     "System,judge,core,rai|a,m,.75,.66|b,m,.67,.58|c,m,.57,.48": "core,rai",
+    "Name,req_per_sec,p50_ms,p99_ms,error_rate|a,900,1.5,9,.01|b,500,2.5,12,.02|c,90,4,30,.05": (
+        "req_per_sec,p50_ms,p99_ms,error_rate"
+    ),
     "Modèle,Précision (acc),MAE|a,.9,1.5|b,.8,2.5|c,.7,3.5": "Précision (acc),MAE",
 }
 
@@ -110,6 +113,7 @@ SHEETS = {
         "a": 4,
         "b": 2,
     },
+    "Judge,Entry,P,Q|Weight,,75%,25%|J,a,8,4|J,b,4,8|K,a,7,5|K,b,3,9": {"a": 7, "b": 5},
     "Session,Zork,Score|1,a,6.5|1,b,5|2,a,7|2,b,9": {"a": 6.5, "b": 5},
 }
 
@@ -127,6 +131,14 @@ BALLOTS = {
     "Timestamp, [1], [2]|1/2,a,b|1/3,b,a": {"a > b": 1, "b > a": 1},
     "zork,project,rank|p,a,1|p,b,2|q,c,1|q,d,2|r,a,1|r,e,2": {"a > b": 1, "c > d": 1, "a > e": 1},
     "17,a,b,c|25,b,a,c|31,a,b,c": {"a > b > c": 2, "b > a > c": 1},
+    "Trial,A,B,C,Best,Worst|1,p,q,r,C,A|2,r,p,s,A,C": {"r > q > p": 1, "r > p > s": 1},
+    "Input.item1,Input.item2,Input.item3,Answer.best,Answer.worst|a,b,c,c,a": {"c > b > a": 1},
+    "respondent,block,item,best_worst|1,1,a,1|1,1,b,0|1,1,c,-1|1,2,a,-1|1,2,b,1|1,2,c,0": {
+        "a > b > c": 1,
+        "b > c > a": 1,
+    },
+    "Participant,Question,Attribute,Selection|P,Q1,a,Best|P,Q1,b,|P,Q1,c,Worst"
+    "|P,Q2,a,Worst|P,Q2,b,Best|P,Q2,d,": {"a > b > c": 1, "b > d > a": 1},
     "Month,Winner,Runner-up,Third|Jan,a,b,c|Feb,b,a,c": {"a > b > c": 1, "b > a > c": 1},
     "# One, two, three|# Each line, a ballot|Rank 1,Rank 2|a,b": {"a > b": 1},
     'id,Order them|1,"1: a\n2: b"|2,"1: b\n2: a"': {"a > b": 1, "b > a": 1},
@@ -163,6 +175,8 @@ MATCHES = {
     "p1_zork,p2_zork,winner|a,b,1|c,a,2|b,c,2": [1, 1, -1],
     "zork_B,zork_A,is_A_selected|b,a,1|a,c,0|c,b,0": [1, 1, -1],
     "Heim,Gast,Ergebnis|a,b,60 : 29|c,a,72 : 76|b,c,1 : 2": [1, 1, -1],
+    "system_A,system_B,verdict|p,q,A=B|a,b,A>>B|c,a,B>A|b,c,A<B": [1, 1, -1],
+    "Engine,Opponent,Wins,Draws,Losses,Games|a,b,5,4,3,12|a,c,3,0,1,4|b,c,2,1,9,12": [2, 2, -7],
     "When,Who won,Who lost|3 Apr,a,b|4 Apr,b,c|5 Apr,c,a": [1, -1, 1],
     "White Player,Black Player,White Score|a,b,1|c,a,0|b,c,0.5": [1, 1, 0],
     "team,opponent,won,lost|a,b,21,17|a,c,3,1|b,c,2,9": [4, 2, -7],
@@ -286,6 +300,11 @@ def test_every_ballot_runs_the_way_that_the_table_says(read, text, options):
 def test_rows_that_a_table_ranks_apart_are_items_of_their_own(read):
     text = table("rank,model,zork,accuracy|1,a,hi,.9|2,a,lo,.8|3,b,hi,.7|4,b,lo,.6")
     assert read(text).items == ("a / hi", "a / lo", "b / hi", "b / lo")
+
+
+def test_a_random_state_is_a_seed(read):
+    text = table("method,random_state,sst2|a,42,82|a,7,80|b,42,71|b,7,75")
+    assert values(read(text)) == [{"a": 81, "b": 73}]
 
 
 def test_tasks_in_rows_take_weights(read):

@@ -9,6 +9,7 @@ from rankagg.tables.names import normalized_name
 UNPLAYED = re.compile(r"|[-*?]+|n/?a|nan|null|none|tb[adc]|vs?|p-?p|postponed|cancell?ed|abandoned")
 DRAWN = re.compile(
     r"d|x|t|=|draw|drawn|drew|tie|tied|tie ?\(.*\)|both[ _]?(bad|good)?|neither|equal|same"
+    r"|a ?= ?b"
     r"|no (preference|difference)"
 )
 YES, NO = ("1", "true", "yes", "y", "x", "draw", "tie"), ("", "0", "false", "no", "n")
@@ -63,6 +64,8 @@ def side_words(sides: Sequence[str], column: str, used: Collection[str]) -> dict
     for pair in (*named, ("first", "second"), (first, second)):
         for word, lead in zip(pair, (1, -1), strict=True):
             words |= {word + ending: lead for ending in ("", "win", "wins") if not word.isdecimal()}
+    if named == [("a", "b")]:
+        words |= {"a>b": 1, "a>>b": 1, "b<a": 1, "b>a": -1, "b>>a": -1, "a<b": -1}
     figures = {text for text in used if re.fullmatch(r"-?[\d.,/]+", text)}
     conventions = [{"1": 1, "2": -1}, {"1": 1, "0": 0, "-1": -1}] if figures & {"2", "-1"} else []
     about = [own & set(words_of(column)) for own in _own_words(sides)]

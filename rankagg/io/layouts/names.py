@@ -81,6 +81,12 @@ def read_best_worst(plan: Plan) -> RawBallots:
     offered = {fold(label) for column in shown for label in column.labels}
     if shown and all(c.numeric and not offered.issuperset(map(fold, c.sample)) for c in ends):
         ends = [_named_by_position(plan.table, column, shown) for column in ends]
+    headings = {fold(column.name): str(k) for k, column in enumerate(shown, 1) if column.named}
+    if headings and all(
+        headings.keys() - offered >= set(map(fold, column.sample)) for column in ends
+    ):
+        numbered = [c.relabelled([headings.get(fold(x), "") for x in c.labels]) for c in ends]
+        ends = [_named_by_position(table, column, shown) for column in numbered]
     items, (best, worst, *others) = table.names(*map(_without_fillers, ends + shown))
     sets = np.array(others, np.int32).reshape(len(shown), len(table)).T
     for column, chosen in zip(ends, (best, worst), strict=True):

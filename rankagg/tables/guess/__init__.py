@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
+from rankagg.tables.cells import parse_numbers
 from rankagg.tables.guess.choices import best_worst_plan, choices_plan, lists_plan
 from rankagg.tables.guess.columns import columns_plan
 from rankagg.tables.guess.companions import check_no_ballot_count
@@ -75,6 +77,7 @@ def _numbers_plan(table: Table, settings: TableSettings) -> Plan:
     if open_ended and not settings.grades:
         check_no_matches(table)
         _check_no_grades(table, settings)
+    table, settings = _without_row_of_weights(table, settings)
     table = _without_idle_rows(filled_down(table), settings)
     if keys := row_keys(table, settings):
         return rows_plan(table, settings, keys)
@@ -103,6 +106,21 @@ def _wanted_rows(table: Table, settings: TableSettings) -> Table:
             raise table.refuse(f"no row holds {wanted!r}", column=column)
         table = table.take(keep, "left out by --where")
     return table
+
+
+def _without_row_of_weights(table: Table, settings: TableSettings) -> tuple[Table, TableSettings]:
+    """A first or last row called Weight gives the weights, if they add up to 1 or to 100."""
+    for k in (0, len(table) - 1):
+        if fold(table.columns[0].cell(k)) in ("weight", "weights", "weighting") and len(table) > 2:
+            given = [column for column in table.columns[1:] if column.cell(k)]
+            shares = parse_numbers([c.cell(k).replace(",", ".") for c in given], ".")
+            if np.isclose(shares.sum(), [1, 100]).any() and (shares >= 0).all():
+                weights = {
+                    table.option([c]): x for c, x in zip(given, shares.tolist(), strict=True)
+                }
+                rest = table.take(np.arange(len(table)) != k, "weights")
+                return rest, replace(settings, weights=settings.weights or weights)
+    return table, settings
 
 
 def _without_idle_rows(table: Table, settings: TableSettings) -> Table:

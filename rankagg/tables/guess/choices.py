@@ -24,8 +24,8 @@ from rankagg.tables.wording import grid_parts, ordinal, place_of
 from rankagg.tables.words import ITEM
 
 _ENDS = {
-    "best": re.compile(r"(item |option )?(best|most)( [^\W\d]+){0,2}"),
-    "worst": re.compile(r"(item |option )?(worst|least)( [^\W\d]+){0,2}"),
+    "best": re.compile(r"(item |option |answer )?(best|most)( [^\W\d]+){0,2}"),
+    "worst": re.compile(r"(item |option |answer )?(worst|least)( [^\W\d]+){0,2}"),
 }
 
 
@@ -69,11 +69,12 @@ def best_worst_plan(table: Table, settings: TableSettings) -> Plan | None:
         shown = others
     elif len(shown) < 2:
         chosen = _names_in(ends)
-        shown = [
-            c for c in others if not c.numeric and 4 * len(_names_in([c]) & chosen) > len(c.sample)
-        ]
+        texts = [column for column in others if not (column.numeric or holds_ticks(column))]
+        shown = [c for c in texts if 4 * len(_names_in([c]) & chosen) > len(c.sample)]
+        if not shown and chosen <= {fold(column.name) for column in texts}:  # As A, B and C.
+            shown = [c for c in texts if fold(c.name) in chosen or len(c.name) == 1]
     separator = None
-    for column, mark in product(others, ";|,") if not shown or len(asked) == 3 else ():
+    for column, mark in product(others, ";|,[") if not shown or len(asked) == 3 else ():
         if all(mark in cell for cell in column.sample) and best[0].cell(0) in column.cell(0):
             shown, separator = [column], mark
     figures = any(holds_votes(column, settings) or holds_ticks(column) for column in ends)

@@ -64,6 +64,7 @@ def voter_column(table: Table, items: Sequence[Column]) -> list[Column]:
 def label_column(table: Table, settings: TableSettings) -> list[Column]:
     """The likeliest column of names, where none is named for items."""
     texts = text_columns(table, settings)
+    texts = [c for c in texts if not (role_of(c.name) == "voter" and c.repeats)]
     texts = [c for c in texts if role_of(c.name) not in ("task", "occasion")] or texts
     varied = [column for column in texts if 2 * len(column.labels) > len(table)]
     first = [c for c in table.columns[:1] if not c.named or role_of(c.name) in ("id", "variant")]

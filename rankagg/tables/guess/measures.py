@@ -77,6 +77,10 @@ def _weigh_against_others(plan: Plan, roles: Mapping[Column, Role | None]) -> No
             return
     names = [column.name for column in scores]
     named_so = any(direction_of(x) or is_score(x) or is_skill(x) or role_of(x) for x in names)
+    side_effects = all(direction_of(x) == "lower" and not measure_in(x) for x in names)
+    if scores and side_effects and len(costs) > 2 * len(scores):  # As errors beside latencies.
+        plan.assign("value", costs)
+        return
     if not scores or named_so or any(map(is_numbered_voter, scores)):
         return
     for others in (costs, ranks if len(ranks) > 1 else []):

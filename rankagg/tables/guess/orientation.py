@@ -136,7 +136,7 @@ def _repeated_item(
     if heads == "measures" and having("voter", keys) and not named:
         return _item_of_two(table, keys[0], _setting_columns(table))
     asked = settings.layout in ("long", "criteria") or settings.value_column
-    wider = [*keys, *_setting_columns(table)] if heads == "measures" else keys
+    wider = [*keys, *_setting_columns(table)] if heads == "measures" or len(votes) == 1 else keys
     pairs = {column: len(table.groups([*wider, column])[0]) for column in named}
     for column in sorted(named, key=lambda column: pairs[column] < len(table)):
         sent_again = len(table) - pairs[column]  # A judge may send a form twice.
@@ -169,6 +169,7 @@ def _item_of_two(table: Table, people: Column, others: list[Column]) -> list[Col
 def _pair_question(
     table: Table, pair: Sequence[Column], more: dict[str, Options]
 ) -> AmbiguousError:
+    """Which of two columns names the items, and which the voters."""
     readings: dict[str, Options] = {
         f"{quoted(item.name)} names the items, and {quoted(voter.name)} the voters": {
             "item_column": table.option([item]),

@@ -43,7 +43,7 @@ _PAIRINGS = (
     Pairing("a", "b", "c"),
     Pairing("1|one|first", "2|two|second", "3|three|third"),
     Pairing(
-        "team|club|player|model",
+        "team|club|player|model|engine|deck",
         "opponent|opp|vs|versus",
         scores=(f"{SCORE}(for|f)?", f"{SCORE}(against|a)"),
     ),

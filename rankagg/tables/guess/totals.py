@@ -146,7 +146,7 @@ def _weighted_parts(plan: Plan, total: Column) -> list[Column]:
 
 def _parts(plan: Plan, total: Column, numbers: list[Column], values: list[Column]) -> list[Column]:
     """The columns whose mean or sum a column holds: the scores, or else some neighbours."""
-    columns = [column for column in numbers if column is not total and column.sample]
+    columns = [c for c in numbers if c is not total and np.isfinite(sample(plan.table, c)).any()]
     own = sample(plan.table, total)
     given = ~np.isnan(own)
     if given.sum() < 2 or not 1 < len(columns) <= MOST_COLUMNS:
