@@ -61,6 +61,7 @@ KEYS: dict[Role, frozenset[str]] = {
 
 _MEASURES = MERIT | DEMERIT | HARM
 _QUALIFYING = frozenset(["top1", "top5", "return", "returns"])
+_BESIDE_SUMMARY = frozenset(words_of("evaluation macro grand global win of test norm raw"))
 _COST = SLOW | FAST
 _SCORE = RATING - {"rate"} | {"votes", "wins"}
 _SCORED = _MEASURES | RATING - {"rate"}
@@ -282,11 +283,7 @@ def _is_summary(words: list[str]) -> bool:
     """Whether the words are like "Overall score" or "Mean WER", and name no task of their own."""
     if words[:1] == ["total"] and "".join(words[1:]).isdecimal():  # As in "Total /80".
         return True
-    rest = (
-        set(words)
-        - RATING
-        - {"evaluation", "macro", "grand", "global", "win", "of", "test", "norm", "raw"}
-    )
+    rest = set(words) - RATING - _BESIDE_SUMMARY
     if rest and rest <= {"final", "best", "combined", "weighted", "composite", "aggregate"}:
         return len(words) > 1 or words[0] in ("final", "composite", "aggregate")
     if words[-1:] == ["total"] and len(words) == 2 and words[0] not in FACT | _COST | _MEASURES:

@@ -101,7 +101,8 @@ def weights_in(names: Sequence[str], top: float) -> list[float]:
     found = [_WEIGHT.search(name) for name in names]
     weights = [float(said[1] or said[2]) if said else 1.0 for said in found]
     if any(said and said[1] for said in found):
-        return weights if all(found) and not 10 < top <= max(weights) else []
+        shares = all(name[-1] in ")]" for name in names) or round(sum(weights)) % 100 == 0
+        return weights if all(found) and shares and not 10 < top <= max(weights) else []
     return weights if any(found) else []
 
 

@@ -391,6 +391,7 @@ def test_only_the_result_of_a_match_counts(read, text, options, margin):
         ("Player 1,Player 2,Least preferred|a,b,a|b,c,b|c,a,a", "does not say that this side won"),
         ("Date,Home,Away,Zork|1 May,a,b,10-11|1 May,b,c,11-12|2 May,c,a,14-15", "who won"),
         ("Rank,Athlete,Distance|1,a,8.12|2,b,7.95|3,c,7.5", "puts first what"),
+        ("model,seed,acc|a,0,1e308|a,1,1e308|b,0,1|b,1,2", "too large to average"),
         ("Voter,a,b|p,4/5,7/10|q,5/5,6/10", "use one scale"),
         ("Voter,a,b,c,d|a,,1,2,3|b,3,,1,2|c,2,3,,1|d,1,2,3,", "the same names"),
         ("Voter,a,b,c|p,Not important,Slightly important,Neutral", "--grades"),

@@ -75,6 +75,9 @@ def _notes_on_columns(plan: Plan, marks: RawBallots) -> list[str]:
     if plan.lower and len(plan.lower) < len(plan["value"]):
         lower = [column for column in plan["value"] if column in plan.lower]
         notes.append(f"Lower is better in {plan.listing(lower, 12)}, whose values are negated.")
+    if plan.weights:
+        listed = (f"{plan.label(c)} {plan.weights.get(c, 1):g}" for c in plan["value"][:12])
+        notes.append(f"The weights are {', '.join(listed)}.")
     if marks.errors is not None:
         notes.append("The ratings have standard errors.")
     unread = plan.unread

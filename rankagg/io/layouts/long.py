@@ -116,9 +116,6 @@ def _over_criteria(plan: Plan, marks: Marks) -> Marks:
         plan.notes.append(
             f"Rows with a blank, which take the mean of the rest: {gaps.any(axis=0).sum()}."
         )
-    if plan.weights:
-        listed = (f"{plan.label(c)} {plan.weights.get(c, 1):g}" for c in plan["value"][:12])
-        plan.notes.append(f"The weights are {', '.join(listed)}.")
     with np.errstate(all="ignore"):
         shares = shares / shares.sum(axis=0)
         means = rounded((shares * values).sum(axis=0, keepdims=True))

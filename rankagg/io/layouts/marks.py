@@ -57,6 +57,8 @@ def averaged(plan: Plan, marks: Marks, group: Ints, weights: Floats | None = Non
     counts = sums(shares)
     with np.errstate(all="ignore"):
         means = rounded(sums(shares * values) / counts)
+        if np.isinf(means).any():
+            raise plan.table.refuse("its numbers are too large to average")
         if (
             weights is not None
             or plan.kind == "ranks"

@@ -89,6 +89,7 @@ def find_sides(table: Table, names: Mapping[Column, str]) -> Iterator[Sides]:
 def rival_columns(table: Table) -> dict[Pairing, Sequence[Column]]:
     """Pairs of columns that hold the same names, and are called alike but for their side."""
     sided = [column for column in table.columns[:100] if _SIDE_OF.keys() & column.words]
+    sided = [c for c in sided if not any(re.fullmatch(f"wins?|{SCORE}", x) for x in c.words)]
     found: dict[Pairing, Sequence[Column]] = {}
     for pairing in _PAIRINGS if len(sided) > 1 else ():
         for first, second, *third in by_side(sided, pairing):
