@@ -138,6 +138,10 @@ class Column:
         """The column with another text for each label."""
         return Column(labels, self.codes, self.name, self.named, self.number)
 
+    def with_cells(self, cells: Iterable[str]) -> "Column":
+        """A column of other cells, under this one's name and number."""
+        return replace(Column.of(cells), name=self.name, named=self.named, number=self.number)
+
     def take(self, rows: Ints | Bools | slice) -> Self:
         """Only these rows."""
         codes = self.codes[rows]

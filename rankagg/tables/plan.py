@@ -166,7 +166,6 @@ class Plan:
         earlier = 0 if self.row_signs is None else self.row_signs
         self.row_signs = np.where(signs != 0, signs, earlier)
 
-    @property
     def row_names(self) -> set[str]:
         """The voters, tasks and criteria that rows name, folded."""
         columns = self["voter"] + self["criterion"]
@@ -191,8 +190,7 @@ class Plan:
             words = stray_words(self.table, columns)
             if not 0 < len(words) <= 6:
                 raise
-            blanks = {"na": join_list([*split_list(self.settings.na), *words])}
-            way = Reading(f"{', '.join(map(quoted, words))} means no value", blanks)
+            way = Reading(f"{', '.join(map(quoted, words))} means no value", self.blanks(words))
             raise AmbiguousError(str(error), [way]) from None
 
     def may_name_voters(self) -> bool:
@@ -226,6 +224,10 @@ class Plan:
         given = self.settings.higher_is_better
         earlier = dict(given) if isinstance(given, Mapping) else {}
         return earlier | {self.option([column]): higher for column in columns}
+
+    def blanks(self, texts: Iterable[str]) -> dict[str, str]:
+        """The option that makes some more texts stand for no value."""
+        return {"na": join_list([*split_list(self.settings.na), *texts])}
 
     def options(self) -> Options:
         """The options that read a table of this shape so, whatever its cells hold."""

@@ -74,8 +74,8 @@ def merged_answers(table: Table) -> Table:
     for name, (first, *others) in groups.items():
         if others:
             rows = zip(first.cells, *(column.cells for column in others), strict=True)
-            merged = Column.of(", ".join(filter(None, row)) for row in rows)
-            columns.append(replace(merged, name=name, named=True, number=first.number))
+            merged = first.with_cells(", ".join(filter(None, row)) for row in rows)
+            columns.append(replace(merged, name=name))
         else:
             columns.append(first)
     return replace(table, columns=columns)

@@ -89,6 +89,12 @@ def holds_ticks(column: Column) -> bool:
 
 def holds_times(column: Column) -> bool:
     """Whether a column holds durations such as 1:02.5. Under a bare name, 9:30 is a time of day."""
+    if holds_times not in column.memo:  # It is asked for each cell.
+        column.memo[holds_times] = _holds_times(column)
+    return column.memo[holds_times]
+
+
+def _holds_times(column: Column) -> bool:
     first = next((label for label in islice(column.sample, 5) if _CLOCK.fullmatch(label)), None)
     if first is None or _WHEN.intersection(column.words):
         return False

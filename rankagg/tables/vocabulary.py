@@ -167,6 +167,11 @@ def task_columns(columns: Iterable[Column]) -> list[Column]:
     return named or list(filter(names_measures, columns[:1]))
 
 
+def rank_columns(columns: Iterable[Column]) -> list[Column]:
+    """The columns named for ranks. One called # may only count the rows."""
+    return [column for column in having("rank", columns) if column.name != "#"]
+
+
 def names_measures(column: Column) -> bool:
     """Whether each cell of a column names a measure, as "Accuracy" and "Blur \u2193" do."""
     if having("task", [column], METRIC):

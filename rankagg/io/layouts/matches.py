@@ -1,13 +1,10 @@
 """Tables with a row for each match, and cross tables."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from rankagg.data.matches.tables import table_matches
 from rankagg.data.matches.verdicts import UNPLAYED, scoreline, spelled
 from rankagg.data.pairwise import Pairwise
-from rankagg.tables.cells import Column
 from rankagg.tables.guess.matrix import off_diagonal
 from rankagg.tables.names import naming
 from rankagg.tables.plan import Plan
@@ -42,9 +39,8 @@ def read_matrix(plan: Plan) -> Pairwise:
     if plan["score"]:
         tally, description = _scorelines(plan, items), "a cross table of scores, the row's first"
     else:
-        cells = (Column.of(off_diagonal(column, k)) for k, column in enumerate(columns))
-        named = (replace(x, name=c.name, named=True) for x, c in zip(cells, columns, strict=True))
-        wins = np.column_stack([table.numbers(column) for column in named])
+        cells = (column.with_cells(off_diagonal(column, k)) for k, column in enumerate(columns))
+        wins = np.column_stack([table.numbers(column) for column in cells])
         tally = Pairwise(np.nan_to_num(wins.T if plan.lower else wins), items)
         description = (
             f"a matrix of each row's {'losses to' if plan.lower else 'wins over'} each column"

@@ -2,29 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
-from rankagg.tables.cells import parse_numbers
 from rankagg.tables.guess.choices import best_worst_plan, choices_plan, lists_plan
 from rankagg.tables.guess.columns import columns_plan
 from rankagg.tables.guess.companions import check_no_ballot_count
-from rankagg.tables.guess.keys import filled_down, text_columns, vote_columns
+from rankagg.tables.guess.keys import text_columns, vote_columns
 from rankagg.tables.guess.matches import check_no_matches, match_plan
 from rankagg.tables.guess.matrix import matrix_plan
 from rankagg.tables.guess.orders import orders_plan
 from rankagg.tables.guess.orientation import row_keys
 from rankagg.tables.guess.rows import rows_plan
+from rankagg.tables.guess.sheets import rows_of_votes
 from rankagg.tables.names import fold, quoted
 from rankagg.tables.plan import Options, Plan, ask
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
 from rankagg.tables.values import holds_ticks
-from rankagg.tables.vocabulary import having, role_of
+from rankagg.tables.vocabulary import having
 from rankagg.tables.wording import grid_parts
-from rankagg.tables.words import METRIC, SUMMARY
 
 _NEEDS = {
     "weights": ("rows", "long", "criteria"),
@@ -77,8 +74,7 @@ def _numbers_plan(table: Table, settings: TableSettings) -> Plan:
     if open_ended and not settings.grades:
         check_no_matches(table)
         _check_no_grades(table, settings)
-    table, settings = _without_row_of_weights(table, settings)
-    table = _without_idle_rows(filled_down(table), settings)
+    table, settings = rows_of_votes(table, settings)
     if keys := row_keys(table, settings):
         return rows_plan(table, settings, keys)
     return columns_plan(table, settings)
@@ -105,41 +101,6 @@ def _wanted_rows(table: Table, settings: TableSettings) -> Table:
         if not keep.any():
             raise table.refuse(f"no row holds {wanted!r}", column=column)
         table = table.take(keep, "left out by --where")
-    return table
-
-
-def _without_row_of_weights(table: Table, settings: TableSettings) -> tuple[Table, TableSettings]:
-    """A first or last row called Weight gives the weights, if they add up to 1 or to 100."""
-    for k in (0, len(table) - 1):
-        if fold(table.columns[0].cell(k)) in ("weight", "weights", "weighting") and len(table) > 2:
-            given = [column for column in table.columns[1:] if column.cell(k)]
-            shares = parse_numbers([c.cell(k).replace(",", ".") for c in given], ".")
-            if np.isclose(shares.sum(), [1, 100]).any() and (shares >= 0).all():
-                weights = {
-                    table.option([c]): x for c, x in zip(given, shares.tolist(), strict=True)
-                }
-                rest = table.take(np.arange(len(table)) != k, "weights")
-                return rest, replace(settings, weights=settings.weights or weights)
-    return table, settings
-
-
-def _without_idle_rows(table: Table, settings: TableSettings) -> Table:
-    """A long leaderboard without its own averages, and without measures that are no scores."""
-    higher = settings.higher_is_better
-    directed = set(map(fold, higher)) if isinstance(higher, Mapping) else set()
-    tasks = [c for c in having("task", table.columns) if len(c.labels) <= 10_000]
-    if not tasks or having("voter", table.columns):
-        return table
-    for number in [c.number for c in tasks if c not in table.select(settings.item_column)]:
-        column = next(c for c in table.columns if c.number == number)
-        measures = bool(having("task", [column], METRIC))
-        idle = [
-            role_of(x) in ("fact", "count", "spread") if measures else fold(x) in SUMMARY
-            for x in column.labels
-        ]
-        keep = ~np.array(idle) | [fold(label) in directed for label in column.labels]
-        if keep.sum() > (not measures):
-            table = table.take(keep[column.codes], "no score" if measures else "an average")
     return table
 
 

@@ -142,7 +142,8 @@ def _vote_columns(plan: Plan) -> list[Column]:
         ticks = ticked if not said.isdisjoint(["maybe", *TICKS, "oui", "non"]) else []
         first, last = graded[0].number, graded[-1].number
         words = [c for c in columns if c.sample and said.issuperset(map(fold, c.sample))]
-        return [c for c in columns if c in graded + ticks + words or first < c.number < last]
+        alike = {*graded, *ticks, *words}
+        return [c for c in columns if c in alike or first < c.number < last]
     return _without_facts(plan, [column for column in votes if column not in graded])
 
 
@@ -162,9 +163,10 @@ def _without_facts(plan: Plan, votes: list[Column]) -> list[Column]:
     for column in others:
         own, sums = sample(table, column), np.nansum(numbers, axis=0)
         summed = any(np.allclose(own, total, atol=0.051) for total in (sums, sums / len(usual)))
+        unlike = not _is_like_votes(own, numbers) if column.sample else bool(stem)
         if role_of(column.name) == "summary" and summed:
             plan.assign("unread", [column], "it sums up other columns")
-        elif not _is_like_votes(own, numbers) if column.sample else stem:
+        elif unlike:
             plan.assign("unread", [column], "it is a fact, not a vote")
     return [column for column in votes if column not in plan.uses]
 

@@ -15,10 +15,10 @@ from rankagg.tables.guess.doubts import (
 from rankagg.tables.guess.samples import MOST_COLUMNS, are_marks, consensus, correlation
 from rankagg.tables.guess.support import (
     find_strays,
+    find_twins,
     merit,
     named_direction,
     named_directions,
-    twin_of,
 )
 from rankagg.tables.guess.totals import total_of
 from rankagg.tables.names import fold, quoted
@@ -35,6 +35,7 @@ from rankagg.tables.vocabulary import (
     is_score,
     is_skill,
     names_measures,
+    rank_columns,
     role_of,
     stated_direction,
 )
@@ -84,10 +85,12 @@ def direct_columns(plan: Plan) -> None:
         _check_criteria(plan, [c for c in values if named[c] == "lower" and c not in asked], marks)
     elif len(values) <= MOST_COLUMNS and len(table) > 1:
         known = [column for column in values if named[column]]
-        if unknown and not _follow_table(plan, unknown, known):
+        strays = find_strays(plan) if unknown else []
+        one_kind = len(strays) < 2  # Columns of many kinds need not run one way.
+        if unknown and not (one_kind and _follow_table(plan, unknown, known)):
             unknown = _follow_twins(plan, unknown, known)
             if unknown and not asked:
-                _check_unknown(plan, unknown, known)
+                _check_unknown(plan, unknown, known, [c for c in strays if c in unknown])
         if not asked and not any(map(is_numbered_voter, values)):
             check_own_ranking(plan)
             check_harms_in_passing(plan)
@@ -119,7 +122,8 @@ def _asked(plan: Plan) -> dict[Column, bool]:
     higher = plan.settings.higher_is_better
     if not isinstance(higher, Mapping):
         return {}
-    names = [name for name in higher if fold(name) not in plan.row_names]
+    in_rows = plan.row_names()
+    names = [name for name in higher if fold(name) not in in_rows]
     chosen = {name: plan["value"] if name == "*" else plan.table.select([name]) for name in names}
     return {column: higher[name] for name in names for column in chosen[name]}
 
@@ -207,17 +211,13 @@ def _check_criteria(plan: Plan, doubtful: list[Column], marks: set[Column]) -> N
 def _follow_table(plan: Plan, unknown: list[Column], known: list[Column]) -> bool:
     """Direct some columns by the table's own total, title or ranking. Returns whether one tells."""
     table, total = plan.table, total_of(plan, unknown)
-    if len(find_strays(plan)) > 1:
-        return False  # Columns of many kinds need not run one way.
     if total and named_direction(total):
         plan.direct(unknown, named_direction(total) == "lower", f"as for {plan.label(total)}")
         return True
     if titled := _titled(plan, [table.title])[0] or _by_unit(table):
         plan.direct(unknown, titled == "lower", "the title or the unit says so")
         return True
-    ranks = [
-        c for c in having("rank", plan.unread) if holds_votes(c, plan.settings) and c.name != "#"
-    ]
+    ranks = [column for column in rank_columns(plan.unread) if holds_votes(column, plan.settings)]
     if ranks and not plan["voter"] and (total or not known):
         guide = consensus([sample(table, column) for column in ([total] if total else unknown)])
         rank = max(ranks, key=lambda c: abs(correlation(sample(table, c), guide)))
@@ -231,9 +231,9 @@ def _follow_table(plan: Plan, unknown: list[Column], known: list[Column]) -> boo
 
 def _follow_twins(plan: Plan, unknown: list[Column], known: list[Column]) -> list[Column]:
     """Direct the columns that are like a known measure as that runs. Returns the others."""
-    others = []
+    others, twins = [], find_twins(plan.table, unknown, known)
     for column in unknown:
-        twin = None if is_score(column.name) else twin_of(plan.table, column, known)
+        twin = None if is_score(column.name) else twins.get(column)
         if twin and not (twin in plan.lower and is_skill(column.name)):
             plan.direct([column], twin in plan.lower, f"it is like {plan.label(twin)}")
         else:
@@ -241,9 +241,11 @@ def _follow_twins(plan: Plan, unknown: list[Column], known: list[Column]) -> lis
     return others
 
 
-def _check_unknown(plan: Plan, unknown: list[Column], known: list[Column]) -> None:
+def _check_unknown(
+    plan: Plan, unknown: list[Column], known: list[Column], strays: list[Column]
+) -> None:
     """Higher is better in what is left, if all are of one kind and that is usual for it."""
-    if strays := [column for column in find_strays(plan) if column in unknown]:
+    if strays:
         columns = strays if known or 2 * len(strays) < len(unknown) else unknown
         problem = f"the numbers in {plan.listing(strays)} are unlike the rest"
         raise direction_question(plan, columns, problem)

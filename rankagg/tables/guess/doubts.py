@@ -32,6 +32,7 @@ from rankagg.tables.vocabulary import (
     is_measure,
     is_numbered_voter,
     is_skill,
+    rank_columns,
     stated_direction,
 )
 from rankagg.tables.wording import ANCHOR, grid_parts
@@ -121,7 +122,7 @@ def check_against_the_rest(plan: Plan, unknown: list[Column]) -> None:
 def check_own_ranking(plan: Plan) -> None:
     """Ask if the directions that names gave would turn the table's own ranking upside down."""
     table, values = plan.table, plan["value"]
-    ranks = [c for c in having("rank", plan.unread) if c.numeric and c.name != "#"]
+    ranks = [column for column in rank_columns(plan.unread) if column.numeric]
     if len(ranks) != 1 or plan["voter"] or any(stated_direction(c.name) for c in values):
         return
     merit = consensus([_merit(plan, column) for column in values])

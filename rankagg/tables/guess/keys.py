@@ -1,13 +1,9 @@
 """The columns that say what a row of numbers is about: its item, and its voter."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-import numpy as np
-
-from rankagg.tables.cells import Column, carried
+from rankagg.tables.cells import Column
 from rankagg.tables.guess.samples import are_whole
-from rankagg.tables.names import fold, quoted
 from rankagg.tables.settings import TableSettings
 from rankagg.tables.table import Table
 from rankagg.tables.values import holds_ticks, holds_votes, sample
@@ -21,8 +17,9 @@ from rankagg.tables.vocabulary import (
     role_of,
     task_columns,
 )
-from rankagg.tables.words import ITEM, JUDGE, LABEL, SOURCE, SUMMARY
+from rankagg.tables.words import ITEM, JUDGE, LABEL, SOURCE
 
+_JUDGING = frozenset(["judging", "marking", "scoring", "reviewing", "evaluating", "rating"])
 _OWN = frozenset(["your", "best", "favourite", "favorite", "member", "members", "type", "family"])
 """With one of these, a column such as "Your team" is not about the item that is judged."""
 
@@ -39,7 +36,8 @@ def item_column(table: Table) -> list[Column]:
         or [c for c in having("variant", table.columns[:2]) if c in words and len(c.labels) > 1]
         or [c for c in words[:4] if not role_of(c.name) and role_among(c.sample) == "item"]
     )
-    found = [column for column in found if not _is_an_attribute(column, words[:1])]
+    own_names = bool(words) and names_each_row(words[0])  # Then a Team only describes the rows.
+    found = [column for column in found if not (own_names and column.repeats)]
     return [max(found, key=lambda column: len(column.sample))] if found else []
 
 
@@ -48,7 +46,7 @@ def voter_column(table: Table, items: Sequence[Column]) -> list[Column]:
     repeated = bool(items) and items[0].repeats
     others = table.besides(items)
     people = [c for c in having("voter", others) if not is_timestamp(c)]
-    people = people or [c for c in others if not c.numeric and _mentions_voter(c)]
+    people = people or [c for c in others if not c.numeric and mentions_voter(c)]
     tasks = task_columns(others)
     if repeated:
         tasks = [c for c in having("task", others) + having("contest", others) if is_key(table, c)]
@@ -71,29 +69,6 @@ def label_column(table: Table, settings: TableSettings) -> list[Column]:
     return (table.find({"name", "title"}) or varied or texts or first)[:1]
 
 
-def filled_down(table: Table) -> Table:
-    """A judging sheet that names each judge or entry once, above its block, with a name a row."""
-    if len(table) > 100_000 or not any("" in column.labels for column in table.columns[:4]):
-        return table
-    judges = [c for c in table.columns[:6] if having("voter", [c], JUDGE) or _mentions_voter(c)]
-    if not judges:
-        return table
-    columns, notes = list(table.columns), list(table.notes)
-    for key in [c for c in columns[:4] if c in judges or having("item", [c])]:
-        names = [cell for cell in key.cells if cell]
-        heads_blocks = key.cell(0) and len(set(names)) == len(names) <= len(table) / 2
-        if heads_blocks and any(c.numeric and c.filled[~key.filled].all() for c in columns):
-            cells = Column.of(carried(key.cells))
-            columns[columns.index(key)] = replace(
-                cells, name=key.name, named=True, number=key.number
-            )
-            notes.append(f"A blank under {quoted(key.name)} stands for the name above it.")
-    filled = replace(table, columns=columns, notes=notes)
-    judge = columns[table.columns.index(judges[0])]
-    means = np.array([fold(label) in SUMMARY for label in judge.labels])[judge.codes]
-    return filled.take(~means, "totals") if len(notes) > len(table.notes) else table
-
-
 def is_key(table: Table, column: Column) -> bool:
     """Whether a column is named for what rows are about, and holds names or whole numbers."""
     if not column.named or role_of(column.name) not in KEYS:
@@ -104,10 +79,15 @@ def is_key(table: Table, column: Column) -> bool:
 def names_people(voters: Sequence[Column]) -> bool:
     """Whether the voters are people or other judges, and not tasks or occasions."""
     return any(
-        role_of(column.name) == "voter" or is_detail(column) or _mentions_voter(column)
+        role_of(column.name) == "voter" or is_detail(column) or mentions_voter(column)
         for column in voters
         if role_of(column.name) != "occasion"
     )
+
+
+def names_each_row(column: Column) -> bool:
+    """Whether a column such as "GPU name" gives each row a name of its own."""
+    return column.words[-1:] == ["name"] and not role_of(column.name) and not column.repeats
 
 
 def is_timestamp(column: Column) -> bool:
@@ -133,31 +113,17 @@ def vote_columns(table: Table, settings: TableSettings) -> list[Column]:
     ]
 
 
-def _is_an_attribute(column: Column, firsts: list[Column]) -> bool:
-    """Whether a column such as Team only describes the rows, which the first text names."""
-    named = [first for first in firsts if first.words[-1:] == ["name"] and not role_of(first.name)]
-    return bool(named) and column.repeats and not named[0].repeats
-
-
 def _mentions_item(column: Column) -> bool:
     """Whether a name is like "Base model", "Team/Entry" or "Which team are you judging?"."""
     words = [word for word in column.words if word not in LABEL]
-    if not words or _OWN.intersection(words) or _mentions_voter(column) or holds_ticks(column):
+    if not words or _OWN.intersection(words) or mentions_voter(column) or holds_ticks(column):
         return False
     if len(words) > 3:
-        judged = {
-            "judging",
-            "marking",
-            "scoring",
-            "reviewing",
-            "evaluating",
-            "rating",
-        }.intersection(words)
-        return bool(judged and {*ITEM, "group"}.intersection(words))
+        return bool(_JUDGING.intersection(words) and {*ITEM, "group"}.intersection(words))
     return words[-1] in ITEM or (words[0] in ITEM and "/" in column.name)
 
 
-def _mentions_voter(column: Column) -> bool:
+def mentions_voter(column: Column) -> bool:
     """Whether a column is like "Judge model" or "Name of the judge", or holds "Voter 1"."""
     words = [
         w for w in column.words if w not in LABEL and w not in ("of", "the", "de", "del", "du")

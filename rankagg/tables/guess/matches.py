@@ -29,8 +29,9 @@ EXPECTED = (
     "columns such as winner,loser or home,away,home_score,away_score or model_a,model_b,winner"
 )
 
-_RESULT = "winner|result|outcome|res|ftr|won|preferred|preference|choice|verdict"
-_RESULT += "|ergebnis|sieger|resultado|ganador|vainqueur"
+_RESULT = words_of("""
+    winner result outcome res ftr won preferred preference choice verdict
+    ergebnis sieger resultado ganador vainqueur""")
 _WINNING = frozenset(words_of("winner winning won selected preferred chosen result outcome"))
 _NO_WIN = frozenset(words_of("toss least less not date day time slot kickoff start ht half season"))
 _BETTER = frozenset(["better", "best", "easier", "stronger", "prefer", "favourite", "favorite"])
@@ -151,7 +152,7 @@ def _plan_for(
         counted = [column for column in (named("won"), named("lost")) if column and column.numeric]
         plan.assign("wins", _both(sides.wins) or _both(counted))
         scoreline = None if plan["score"] else named("(final)?score")
-        plan.assign("result", [named(*_RESULT.split("|")) or scoreline])
+        plan.assign("result", [named(*_RESULT) or scoreline])
     if not is_settled():
         plan.assign("wins", _pair(plan, sides, "wins?|won"))
     if not is_settled():

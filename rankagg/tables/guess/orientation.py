@@ -15,6 +15,7 @@ from rankagg.tables.guess.keys import (
     is_timestamp,
     item_column,
     label_column,
+    names_each_row,
     names_people,
     text_columns,
     vote_columns,
@@ -100,9 +101,9 @@ def _heads(table: Table, votes: Sequence[Column]) -> Heads:
     if role_among(names) == "item":
         return "items"
     measures = sum(map(is_measure, names))
+    several = len(set(map(measure_in, names)) - {None}) > 1
     if task_columns(table.columns):
         measures += len(having("rating", votes) + having("rank", votes))
-        several = len(set(map(measure_in, names)) - {None}) > 1
         return "measures" if 2 * measures > len(votes) or several else None
     roles = {role_of(name) for name in names if name not in GIVEN_NAMES or len(names) < 3}
     summed = any(len(c.sample) > 1 for c in having("summary", table.columns))
@@ -110,7 +111,7 @@ def _heads(table: Table, votes: Sequence[Column]) -> Heads:
         summed
         or not roles.isdisjoint(["rank", "rating", "error"])
         or measures >= min(2, len(votes) / 2)
-        or len(set(map(measure_in, names)) - {None}) > 1
+        or several
         or 2 * sum(map(is_skill, names)) >= max(4, len(votes))
         or len({word for column in votes for word in SLOW.intersection(column.words)}) > 1
     )
@@ -124,9 +125,7 @@ def _repeated_item(
     keys = [c for c in voters if c.repeats]
     if heads == "measures":
         keys = keys or [c for c in _setting_columns(table) if len(c.labels) > 1 and c.repeats]
-    first = table.columns[0]
-    named_rows = first.words[-1:] == ["name"] and not (role_of(first.name) or first.repeats)
-    if not keys or (named_rows and not voters):
+    if not keys or (not voters and names_each_row(table.columns[0])):
         return []
     votes = vote_columns(table, settings)
     numbers = [c for c in table.columns if c.numeric and role_of(c.name) in ("id", "fact")]
@@ -138,11 +137,12 @@ def _repeated_item(
     asked = settings.layout in ("long", "criteria") or settings.value_column
     wider = [*keys, *_setting_columns(table)] if heads == "measures" or len(votes) == 1 else keys
     pairs = {column: len(table.groups([*wider, column])[0]) for column in named}
+    sets = len(table.groups(wider)[0]) if named else 0
     for column in sorted(named, key=lambda column: pairs[column] < len(table)):
         sent_again = len(table) - pairs[column]  # A judge may send a form twice.
-        if sent_again and 3 * sent_again > len(table) - len(table.groups(wider)[0]):
+        if sent_again and 3 * sent_again > len(table) - sets:
             continue
-        if not (asked or column.repeats) or pairs[column] == len(table.groups(wider)[0]):
+        if not (asked or column.repeats) or pairs[column] == sets:
             continue
         others = [vote for vote in votes if vote is not column]
         asks = all(vote.name.endswith("?") for vote in others)

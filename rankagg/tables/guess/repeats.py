@@ -9,7 +9,15 @@ from rankagg.tables.guess.keys import is_key, is_timestamp, names_people, text_c
 from rankagg.tables.guess.samples import are_whole
 from rankagg.tables.plan import AmbiguousError, Options, Plan, Use, ask
 from rankagg.tables.values import holds_ticks, sample, says_best_and_worst
-from rankagg.tables.vocabulary import direction_of, having, is_detail, is_score, is_skill, role_of
+from rankagg.tables.vocabulary import (
+    direction_of,
+    having,
+    is_detail,
+    is_score,
+    is_skill,
+    rank_columns,
+    role_of,
+)
 from rankagg.tables.words import CRITERION, METRIC
 
 
@@ -122,8 +130,8 @@ def _may_be_setting(plan: Plan, column: Column) -> bool:
 def _use_of(plan: Plan, column: Column) -> Use | None:
     """What a column that tells some rows apart is, if its name or its cells show it."""
     role = role_of(column.name)
-    ranks = [c for c in having("rank", plan.free) if c.numeric and c is not column]
-    ranks = [] if plan["voter"] else [rank for rank in ranks if rank.name != "#"]
+    others = [] if plan["voter"] else plan.free
+    ranks = [rank for rank in rank_columns(others) if rank.numeric and rank is not column]
     if ranks and not column.numeric and not ranks[0].repeats:
         return "item" if column.repeats else None  # The table ranks each row for itself.
     if role == "variant" or (role == "item" and not column.numeric):

@@ -131,8 +131,9 @@ def _assign_weights(plan: Plan) -> None:
     """What each criterion or task counts for: by an option, or else as its name says."""
     table, values = plan.table, plan["value"]
     asked = {} if plan["criterion"] else weights_of(plan.settings.weights)
+    in_rows = plan.row_names() if asked else set()
     for name, weight in asked.items():
-        if fold(name) in plan.row_names:
+        if fold(name) in in_rows:
             named = [[fold(cell) == fold(name) for cell in c.cells] for c in plan["voter"]]
             earlier = 1.0 if plan.row_weights is None else plan.row_weights
             plan.row_weights = np.where(np.any(named, axis=0), weight, earlier)

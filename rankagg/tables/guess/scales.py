@@ -6,11 +6,11 @@ import numpy as np
 
 from rankagg.numeric.arrays import Bools, Floats
 from rankagg.tables.guess.samples import MOST_COLUMNS, consensus, correlation, samples
-from rankagg.tables.names import join_list, split_list
+from rankagg.tables.names import split_list
 from rankagg.tables.plan import ASKED, Options, Plan, ask
 from rankagg.tables.settings import Kind
 from rankagg.tables.values import sample
-from rankagg.tables.vocabulary import direction_of, having, is_skill, role_of
+from rankagg.tables.vocabulary import direction_of, having, is_skill, rank_columns, role_of
 from rankagg.tables.wording import kind_named, low_is_best
 from rankagg.tables.words import GIVEN_NAMES
 
@@ -115,8 +115,7 @@ def _kind(
         del readings["they are ranks, and 1 is best"]
         readings["less is better"] = {"kind": "ratings", "higher_is_better": False}
     if (ballots == 0).any():
-        blanks = join_list([*split_list(settings.na), "0"])
-        readings["they are ranks, and 0 means unranked"] = {"kind": "ranks", "na": blanks}
+        readings["they are ranks, and 0 means unranked"] = {"kind": "ranks", **plan.blanks(["0"])}
     raise ask(plan.table, "its numbers may be ranks or ratings", readings)
 
 
@@ -130,8 +129,7 @@ def _tie_without_first(ballots: Floats) -> bool:
 def _kind_by_own_ranking(plan: Plan) -> Kind | None:
     """Ranks rise with a table's column of places, and ratings fall."""
     table = plan.table
-    places = having("rank", plan.unread) if plan.layout == "rows" and len(table) > 3 else []
-    for column in [c for c in places if c.name != "#"]:
+    for column in rank_columns(plan.unread) if plan.layout == "rows" and len(table) > 3 else ():
         together = consensus(list(samples(table, plan["value"][:MOST_COLUMNS])))
         agreement = correlation(sample(table, column), together)
         if abs(agreement) >= 0.7:
@@ -162,7 +160,7 @@ def _check_no_filler(plan: Plan, ballots: Floats) -> None:
     if (ballots[low] == -1).all() and len(np.unique(ballots[ballots > 0])) > 3:
         spellings = {x for c in plan["value"] for x in c.labels[:1000] if x.startswith("-1")}
         readings: dict[str, Options] = {
-            "it means no value": {"na": join_list([*split_list(settings.na), *sorted(spellings)])},
+            "it means no value": plan.blanks(sorted(spellings)),
             "it is a rating": {"kind": "ratings"},
         }
         raise ask(plan.table, "it holds -1 among numbers that are all above 0", readings)
@@ -177,9 +175,8 @@ def _check_from_one(plan: Plan) -> None:
         readings: dict[str, Options] = {
             "the lowest number is best": {"kind": "ratings", "higher_is_better": False}
         }
-        blanks = split_list(plan.settings.na)
-        if (low == low[0]).all() and column.cell(row) not in blanks:
-            readings[f"{low[0]:g} means unranked"] = {"na": join_list([*blanks, column.cell(row)])}
+        if (low == low[0]).all() and column.cell(row) not in split_list(plan.settings.na):
+            readings[f"{low[0]:g} means unranked"] = plan.blanks([column.cell(row)])
         problem = f"row {plan.table.rows[row]}, column {column.number}: ranks start at 1"
         raise ask(plan.table, problem, readings)
 

@@ -61,20 +61,26 @@ def merit(table: Table, columns: Sequence[Column]) -> Floats:
     return consensus([sign * sample(table, c) for sign, c in zip(signs, columns, strict=True)])
 
 
-def twin_of(table: Table, column: Column, measures: Sequence[Column]) -> Column | None:
-    """A known measure whose scale a column shares, if it also improves as they all do.
+def find_twins(
+    table: Table, columns: Sequence[Column], measures: Sequence[Column]
+) -> dict[Column, Column]:
+    """For each column that improves as the known measures do, one of them whose scale it shares.
 
     Less is better by likeness only beside a technical measure, and on more evidence.
     """
-    own = sample(table, column)
-    agreement = correlation(own, merit(table, measures)) if measures else 0
-    if agreement >= 0.5:
-        twins = [c for c in measures if named_direction(c) == "higher"]
-    elif agreement <= -0.7 and len(table) > 3:
-        twins = [c for c in measures if named_direction(c) == "lower" and measure_in(c.name)]
-    else:
-        return None
-    return next((twin for twin in twins if on_one_scale(own, sample(table, twin))), None)
+    if not measures:
+        return {}
+    guide, twins = merit(table, measures), {}
+    higher = [c for c in measures if named_direction(c) == "higher"]
+    lower = [c for c in measures if named_direction(c) == "lower" and measure_in(c.name)]
+    for column in columns:
+        own = sample(table, column)
+        agreement = correlation(own, guide)
+        falls = agreement <= -0.7 and len(table) > 3
+        alike = higher if agreement >= 0.5 else lower if falls else []
+        if twin := next((c for c in alike if on_one_scale(own, sample(table, c))), None):
+            twins[column] = twin
+    return twins
 
 
 def find_strays(plan: Plan) -> list[Column]:
@@ -94,6 +100,7 @@ def find_strays(plan: Plan) -> list[Column]:
         scores += usual if len(usual) > len(values) - len(unknown) else []
     guide = merit(table, measures + scores)
     fractions = _are_measurements(samples(table, measures + scores))
+    twins = find_twins(table, unknown, measures)
 
     def is_supported(column: Column) -> bool:
         own = numbers[column]
@@ -104,7 +111,7 @@ def find_strays(plan: Plan) -> list[Column]:
         if column in scores or any(on_one_scale(own, numbers[other]) for other in scores):
             return True
         like_a_score = are_near_full_marks(own, (1, 100) if plan.benchmark else FULL_MARKS)
-        return (rises and like_a_score) or twin_of(table, column, measures) is not None
+        return (rises and like_a_score) or column in twins
 
     return [column for column in unknown if not is_supported(column)]
 
@@ -160,12 +167,14 @@ def _keep_to_judges(plan: Plan) -> None:
     table, values = plan.table, plan["value"]
     judges = list(filter(is_numbered_voter, values))
     others = [c for c in values if not is_numbered_voter(c) and c not in plan.directed]
-    marks = samples(table, judges[:MOST_COLUMNS]) if others else None
+    if not others:
+        return
+    marks = samples(table, judges[:MOST_COLUMNS])
+    given = {label for judge in judges for label in judge.sample}
     doubtful = []
     for column in others:
-        assert marks is not None
         own = sample(table, column)
-        alike = column.sample.keys() <= {x for judge in judges for x in judge.sample}
+        alike = column.sample.keys() <= given
         if not alike and (is_score(column.name) or not on_one_scale(own, marks.ravel())):
             plan.assign("unread", [column], "it is no judge's mark")
         elif not (alike and VOTER.intersection(column.words)):
