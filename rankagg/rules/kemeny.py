@@ -141,11 +141,12 @@ def _optimum(
         found = search(margins, budget)
     elif isinstance(margins, Arcs):
         required = _required(items, options["above"], 2 * margins.margins.sum() or 1)
-        found = search(margins.joined(required), budget)
+        joined = margins.joined(required)
+        found = search(joined, budget)
         if required.against(found.order).any():  # The search was cut short.
             order = _obeying(required, found.order)
             found = replace(found, order=order, cost=offset + margins.cost_of(order))
-        margins = margins.joined(required)
+        margins = joined
     else:
         from rankagg.rules.constraints import constrained_optimum
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -13,7 +14,7 @@ from rankagg.numeric.components import component_numbers, strong_components
 from rankagg.solver import moves, subsets
 from rankagg.solver.component import Component
 from rankagg.solver.driver import solve
-from rankagg.solver.search import rounding_of
+from rankagg.solver.search import check_time, rounding_of
 
 
 class Optima(ABC):
@@ -53,11 +54,17 @@ class OptimalOrders(Optima):
         sizes = map(len, strong_components(margin >= 0))  # No optimum mixes these blocks.
         spans = pairwise([0, *accumulate(sizes)])
         self._blocks = [slice(start, end) for start, end in spans if end > start + 1]
-        self._component = component_numbers(margin > 0)
-        numbers = [self._component[one.items] for one in proved]
-        self._proved = {
-            int(own[0]): one for own, one in zip(numbers, proved, strict=True) if not np.ptp(own)
-        }
+        self._solved = proved
+
+    @cached_property
+    def _component(self) -> Ints:
+        return component_numbers(self._margin > 0)
+
+    @cached_property
+    def _proved(self) -> dict[int, Component]:
+        numbers = [self._component[one.items] for one in self._solved]
+        pairs = zip(numbers, self._solved, strict=True)
+        return {int(own[0]): one for own, one in pairs if not np.ptp(own)}
 
     def rankings(self, budget: Budget) -> Iterator[Ints]:
         """Every other optimum first differs from a known one at some place: that makes a tree.
@@ -67,8 +74,7 @@ class OptimalOrders(Optima):
         yield np.argsort(self._order)
         stack = [self._branches(self._order, 0, budget)]
         while stack:
-            if not budget.goes_on():
-                raise UndecidedError
+            check_time(budget)
             match next(stack[-1], None):
                 case None:
                     stack.pop()
@@ -114,8 +120,7 @@ class OptimalOrders(Optima):
             for place, item in np.argwhere(np.triu(free.T, 1)) + first:
                 yield moves.moved(order, item, place), place
             for k, place in enumerate(range(first, end - 1)):
-                if not budget.goes_on():
-                    raise UndecidedError
+                check_time(budget)
                 for rest in self._other_tops(order[place:end], ~free[k:, k], budget):
                     rival = np.concatenate([order[:place], rest, order[end:]])
                     yield from ((rival, None), (rival, place))

@@ -142,6 +142,12 @@ def take_turns(
     return cost, bound, all(part.bound >= part.cost - part.tolerance for part in parts)
 
 
+def check_time(budget: Budget) -> None:
+    """Raise UndecidedError if the time has run out."""
+    if not budget.goes_on():
+        raise UndecidedError
+
+
 def finish(steps: Steps[T], budget: Budget) -> T:
     """A search's answer, or UndecidedError if the time runs out first."""
     with closing(steps):

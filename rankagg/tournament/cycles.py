@@ -108,7 +108,8 @@ def _triangles(relation: Relation, level: float) -> Iterator[list[int]]:
 
 def _longer_cycles(relation: Relation, level: float) -> Iterator[list[int]]:
     """The other cycles through those arcs: first a shortest for each, then by Yen's paths."""
-    if np.bincount(relation.components).max() <= 3:
+    sizes = np.bincount(relation.components)
+    if sizes.max() <= 3:
         return
     covered: set[tuple[int, int]] = set()
     listed = set()
@@ -119,7 +120,7 @@ def _longer_cycles(relation: Relation, level: float) -> Iterator[list[int]]:
             if len(ring) > 3:
                 listed.add(_links(ring))
                 yield ring
-    if len(relation) == np.count_nonzero(np.bincount(relation.components)[relation.components] > 1):
+    if len(relation) == sizes[sizes > 1].sum():
         return  # Each component is a single ring.
 
     import networkx as nx

@@ -42,8 +42,8 @@ def minorities(tally: Pairwise) -> float:
     if tally.is_sparse:
         return float(np.minimum(tally.pairs.ahead, tally.pairs.behind).sum())
     support, blocks = tally.support, row_blocks(tally.support)
-    if len(blocks) > 1 and tally.is_whole and support.sum() < MAX_WHOLE / 2:
-        return float(support.sum() - sum(np.abs(tally.margin[b]).sum() for b in blocks) / 2) / 2
+    if len(blocks) > 1 and tally.is_whole and (total := support.sum()) < MAX_WHOLE / 2:
+        return float(total - sum(np.abs(tally.margin[b]).sum() for b in blocks) / 2) / 2
     return float(sum(np.minimum(support[rows], support.T[rows]).sum() for rows in blocks)) / 2
 
 

@@ -16,7 +16,7 @@ from rankagg.numeric.budget import Budget
 from rankagg.numeric.components import members_of
 from rankagg.numeric.jit import kernel
 from rankagg.solver.optima import Optima
-from rankagg.solver.search import TOLERANCE, finish, rounding_of, unit_of
+from rankagg.solver.search import TOLERANCE, check_time, finish, rounding_of, unit_of
 from rankagg.solver.sparse.annealing import Annealer
 from rankagg.solver.sparse.driver import solve
 from rankagg.solver.sparse.part import SparsePart
@@ -66,14 +66,14 @@ class SparseOptima(Optima):
         np.maximum.at(highest, between.losers, between.winners + 1)
         contested = np.bincount(highest, minlength=arcs.n).cumsum() > np.arange(1, arcs.n + 1)
         for place in np.flatnonzero(contested)[::-1].tolist():
-            _check_time(budget)
+            check_time(budget)
             tail = arcs.among(np.arange(place, arcs.n))
             for tops, some in _tops(tail, self._tolerance, budget):
                 rank = np.arange(tail.n)
                 rank[some] = np.arange(len(some))
                 best = np.lexsort((rank, tail.components))
                 for top in tops[tops > 0]:
-                    _check_time(budget)
+                    check_time(budget)
                     rival = rest[place:][_raised(best, top)]
                     yield np.append(order[: first + place], rival), first + place
 
@@ -166,7 +166,7 @@ def _fewest_above(
 
     fewest = np.empty(arcs.n, dtype=np.intp)
     for item in range(arcs.n):
-        _check_time(budget)
+        check_time(budget)
         must = ancestors(item, forced)
         fewest[item] = len(must) - 1
         if all(len(ancestors(item, kept)) > len(must) for kept in optima):
@@ -232,8 +232,3 @@ def _cyclic_components(arcs: Arcs, wanted: Bools) -> Iterator[tuple[Ints, Arcs]]
 
 def _raised(order: Ints, item: int) -> Ints:
     return np.append(item, order[order != item])
-
-
-def _check_time(budget: Budget) -> None:
-    if not budget.goes_on():
-        raise UndecidedError
