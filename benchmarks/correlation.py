@@ -162,10 +162,7 @@ def trend_levels():
 
 def cold():
     table("SciPy")
-    jobs = (
-        "import rankagg; rankagg.tau(x, y)",
-        "from scipy import signal, stats; stats.kendalltau(x, y)",
-    )
+    jobs = "import rankagg; rankagg.tau(x, y)", "from scipy import stats; stats.kendalltau(x, y)"
     for n in (100, 10_000, 1_000_000):
         data = f"import numpy; x, y = numpy.random.default_rng(0).random((2, {n}))\n"
         times = (
