@@ -1,5 +1,6 @@
 """What the benchmarks share: the data folder, timing, and Markdown tables."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -18,6 +19,26 @@ def best_time(job, *, seconds=1.0, most=1000):
         job()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def capped(job, cap):
+    """The least time and the result of `job()` in a child process; `cap` and None if too slow."""
+
+    def timed(pipe):
+        start = time.perf_counter()
+        result = job()
+        seconds = time.perf_counter() - start
+        pipe.send((best_time(job, seconds=0.1) if seconds < 0.1 else seconds, result))
+
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe()
+    child = context.Process(target=timed, args=[theirs])
+    child.start()
+    theirs.close()  # A job that fails is then an error, and does not pass for a slow one.
+    found = ours.recv() if ours.poll(cap) else (cap, None)
+    child.kill()
+    child.join()
+    return found
 
 
 def run_process(*command, env=None):

@@ -3,13 +3,11 @@
 Name sections to run only those:  python benchmarks/kemeny_peers.py lolib easy
 """
 
-import multiprocessing
-import time
 from statistics import geometric_mean
 
 import igraph
 import numpy as np
-from harness import DATA, best_time, duration, header, row, run_sections, versions
+from harness import DATA, best_time, capped, duration, header, row, run_sections, versions
 
 import rankagg as ra
 
@@ -18,25 +16,6 @@ CAP = 20
 
 EASY = 0.1
 """A file is easy for igraph if it takes less than this many seconds."""
-
-
-def capped(job, cap=CAP):
-    """The least time and the result of `job()` in a child process; `cap` and None if too slow."""
-
-    def timed(pipe):
-        start = time.perf_counter()
-        result = job()
-        seconds = time.perf_counter() - start
-        pipe.send((best_time(job, seconds=0.1) if seconds < EASY else seconds, result))
-
-    context = multiprocessing.get_context("fork")
-    ours, theirs = context.Pipe()
-    child = context.Process(target=timed, args=[theirs])
-    child.start()
-    found = ours.recv() if ours.poll(cap) else (cap, None)
-    child.kill()
-    child.join()
-    return found
 
 
 def ratio(theirs, ours, finished=True):
@@ -126,7 +105,7 @@ def exact():
     header("Proved", "Items", "rankagg", "corankco `ExactAlgorithmPulp`", "Ratio")
     for name in ("00015-48", "00015-53", "00015-65", "00015-11"):
         profile = read_web(name)
-        theirs, order = capped(corankco_job(ExactAlgorithmPulp(), profile))
+        theirs, order = capped(corankco_job(ExactAlgorithmPulp(), profile), CAP)
         best = ra.kemeny(profile)
         support = ra.Pairwise.from_profile(profile).support
         assert best.optimal and (order is None or cost_of(support, order) == best.certificate.cost)

@@ -3,6 +3,7 @@
 import sys
 import warnings
 
+import graphs
 import numpy as np
 from harness import DATA, best_time, duration, header, row, run_process, run_sections, versions
 
@@ -10,16 +11,6 @@ import rankagg as ra
 
 RESAMPLES = 100
 """evalica's bootstrap draws this many, and its time is scaled up to 1,000."""
-
-
-def play(items, count, reach=None):
-    """(winner, loser) rows: between any two items, or those at most `reach` places apart."""
-    rng = np.random.default_rng(0)
-    strengths = np.sort(rng.normal(size=items))
-    a = rng.integers(items - (reach or 0), size=count)
-    b = (a + rng.integers(1, reach + 1 if reach else items, size=count)) % items
-    won = rng.logistic(size=count) < strengths[a] - strengths[b]
-    return np.column_stack([np.where(won, a, b), np.where(won, b, a)])
 
 
 def review(items, judges, each):
@@ -106,7 +97,7 @@ def arenas():
         ),
         scale=1000 / RESAMPLES,
     )
-    games = [(f"model {a}", f"model {b}") for a, b in play(120, 12_000).tolist()]
+    games = [(f"model {a}", f"model {b}") for a, b in graphs.matches(120, 12_000).tolist()]
     lists = *map(list, zip(*games, strict=True)), [evalica.Winner.X] * len(games)
     frame = pd.DataFrame(games, columns=["winner", "loser"])
     series = frame["winner"], frame["loser"], pd.Series(lists[2], dtype=object)
@@ -127,7 +118,7 @@ def matches():
     import choix
 
     def on(items, count):
-        games = list(map(tuple, play(items, count).tolist()))
+        games = list(map(tuple, graphs.matches(items, count).tolist()))
 
         def ours():
             return ra.bradley_terry(ra.Pairwise.from_matches(games, items=range(items)))
@@ -149,7 +140,7 @@ def matches():
 
 
 def many_matches(reach=None):
-    return ra.Pairwise.from_matches(play(100_000, 2_000_000, reach))
+    return ra.Pairwise.from_matches(graphs.matches(100_000, 2_000_000, reach))
 
 
 LARGE = {

@@ -2,12 +2,22 @@
 
 import csv
 import gzip
-import multiprocessing
 import sys
+from functools import partial
 from statistics import geometric_mean
 
 import graphs
-from harness import DATA, best_time, duration, header, row, run_process, run_sections, versions
+from harness import (
+    DATA,
+    best_time,
+    capped,
+    duration,
+    header,
+    row,
+    run_process,
+    run_sections,
+    versions,
+)
 
 import rankagg as ra
 
@@ -37,16 +47,6 @@ def theirs(arcs, method="ip"):
     return len(igraph.Graph(arcs, directed=True).feedback_arc_set(method=method))
 
 
-def peer(arcs, limit=PEER_LIMIT):
-    """igraph's cost and time, or None and the limit. It has no limit of its own."""
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        try:
-            cost = pool.apply_async(theirs, [arcs]).get(limit)
-        except multiprocessing.TimeoutError:
-            return None, limit
-    return cost, best_time(lambda: theirs(arcs), seconds=0.1)
-
-
 def race(instances, limit=PEER_LIMIT):
     header("Graph", "Arcs", "Cost", "Proved", "rankagg", "igraph", "Ratio")
     ra.warm_up()
@@ -56,7 +56,7 @@ def race(instances, limit=PEER_LIMIT):
         seconds = found.seconds
         if seconds < 0.5:
             seconds = best_time(lambda arcs=arcs: ours(arcs), seconds=0.1)
-        cost, peers = peer(arcs, limit)
+        peers, cost = capped(partial(theirs, arcs), limit)
         assert cost is None or found.lower_bound <= cost <= found.cost
         over = "over " if cost is None else ""
         ratios.append(peers / seconds)

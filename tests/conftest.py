@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,17 @@ from click.testing import CliRunner
 from rankagg.cli import main
 
 ROOT = Path(__file__).parents[1]
+
+
+def said(result):
+    """A result's findings, without its tables."""
+    return " ".join(block for block in result.findings() if isinstance(block, str))
+
+
+def run_python(code, **env):
+    """What the code prints in a process of its own."""
+    command = [sys.executable, "-c", code]
+    return subprocess.check_output(command, cwd=ROOT, env=os.environ | env, text=True, timeout=200)
 
 
 @pytest.fixture(scope="session")

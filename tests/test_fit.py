@@ -11,6 +11,7 @@ from rankagg.errors import OutOfTimeError
 from rankagg.numeric import deadline, jit
 from rankagg.results.blocks import Table
 from rankagg.rules.uncertainty import Uncertainty
+from tests.conftest import said
 
 MODELS = ["least-squares", "bradley-terry", "plackett-luce", "panel"]
 SHEETS = [{"a": 1, "b": 2, "d": 3}, {"b": 1, "c": 4}, {"c": 5, "a": 2, "d": 1}, {"d": 2, "b": 4}]
@@ -18,10 +19,6 @@ SHEETS = [{"a": 1, "b": 2, "d": 3}, {"b": 1, "c": 4}, {"c": 5, "a": 2, "d": 1}, 
 
 def of_matches(records):
     return ra.aggregate(ra.Pairwise.from_matches(records))
-
-
-def words(fit):
-    return " ".join(block for block in fit.findings() if isinstance(block, str))
 
 
 def test_a_newcomers_error_does_not_blur_the_order_of_the_rest():
@@ -49,7 +46,7 @@ def test_one_clear_leader_among_equals_is_not_taken_for_luck():
 def test_no_chance_is_given_of_beating_a_league_that_was_never_met():
     fit = of_matches([("a", "b", 60), ("b", "a", 1), ("c", "d", 40), ("d", "c", 30)])
     assert np.isnan(list(fit.top_chances().values())).all()
-    assert "not settled" in words(fit)
+    assert "not settled" in said(fit)
 
 
 def test_two_wins_prove_nothing_under_least_squares():
@@ -136,7 +133,7 @@ def test_scores_stand_if_only_their_errors_run_out_of_time(slow_machine):
     fit = ra.plackett_luce(ra.Profile.from_ratings(SHEETS), time_limit=1)
     slow_machine()
     assert set(fit.errors.values()) == {math.inf}
-    assert "time limit" in words(fit)
+    assert "time limit" in said(fit)
 
 
 @pytest.mark.parametrize("rule", MODELS)

@@ -1,19 +1,10 @@
 """What a small job loads, and what a large one does without a place for its cache."""
 
-import os
-import subprocess
-import sys
-
 import pytest
 
-from tests.conftest import ROOT
+from tests.conftest import run_python
 
 HEAVY = {"numba", "scipy", "networkx", "polars", "pulp", "matplotlib", "pandas", "jinja2"}
-
-
-def run(code, **env):
-    command = [sys.executable, "-c", code]
-    return subprocess.check_output(command, cwd=ROOT, env=os.environ | env, text=True)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +20,7 @@ def run(code, **env):
 )
 def test_small_jobs_load_nothing_heavy(job):
     code = f"import sys, rankagg as ra; from rankagg.cli import main; {job}; print(*sys.modules)"
-    loaded = set(run(code).split())
+    loaded = set(run_python(code).split())
     assert "numpy" in loaded
     assert not HEAVY & loaded
 
@@ -39,4 +30,4 @@ def test_kernels_run_where_no_cache_can_be_written():
         "import numpy as np; from rankagg.solver.moves import upsets; "
         "print(upsets.compiled(np.array([[0, -2.0], [2, 0]]), np.arange(2)))"
     )
-    assert run(code, NUMBA_CACHE_LOCATOR_CLASSES="IPythonCacheLocator") == "2.0\n"
+    assert run_python(code, NUMBA_CACHE_LOCATOR_CLASSES="IPythonCacheLocator") == "2.0\n"

@@ -9,6 +9,7 @@ import rankagg as ra
 from rankagg.comparison import friedman
 from rankagg.correlation import concordance
 from rankagg.results import paper
+from tests.conftest import said
 
 
 def scores(tasks, items, digits=9, spread=1.0, seed=0):
@@ -22,10 +23,6 @@ def rated(table, **options):
 
 def with_gaps(table, share, seed=0):
     return np.where(np.random.default_rng(seed).random(table.shape) < share, np.nan, table)
-
-
-def said(result):
-    return " ".join(block for block in result.findings() if isinstance(block, str))
 
 
 @pytest.mark.parametrize("digits", [9, 0])

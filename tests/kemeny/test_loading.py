@@ -1,8 +1,6 @@
 """A short limit does not wait for numba, and a forked worker does not wait for our threads."""
 
 import os
-import subprocess
-import sys
 import threading
 
 import pytest
@@ -12,7 +10,7 @@ from rankagg.numeric import jit
 from rankagg.numeric.loader import Loader
 from rankagg.solver import driver
 from tests import naive
-from tests.conftest import ROOT
+from tests.conftest import run_python
 
 
 @pytest.fixture
@@ -48,8 +46,7 @@ def test_a_small_search_is_proved_while_the_kernels_load(loading):
 
 
 def run(code):
-    command = [sys.executable, "-c", "import os, rankagg as ra\n" + code]
-    return subprocess.check_output(command, cwd=ROOT, text=True, timeout=200)
+    return run_python("import os, rankagg as ra\n" + code)
 
 
 def test_warming_up_loads_every_kernel_of_the_search():
@@ -87,7 +84,7 @@ def test_a_fork_between_two_kernels_lets_the_loader_finish():
     code = """
 import faulthandler, time
 from rankagg.numeric import jit
-faulthandler.dump_traceback_later(300, exit=True)
+faulthandler.dump_traceback_later(190, exit=True)
 ra.kemeny(ra.generate.uniform(150, 5), time_limit=0.01)
 while not jit._numba.cache_info().currsize:
     time.sleep(0.005)
