@@ -5,7 +5,6 @@ from itertools import compress
 
 import numpy as np
 
-from rankagg.numeric.arrays import Floats
 from rankagg.tables.cells import Column
 from rankagg.tables.guess.keys import names_people
 from rankagg.tables.guess.samples import (
@@ -154,22 +153,23 @@ def _parts(plan: Plan, total: Column, numbers: list[Column], values: list[Column
     own, grid = own[given], samples(plan.table, columns)[:, given]
     decimals = next((d for d in range(6) if np.allclose(own.round(d), own, rtol=0)), 6)
     slack = (1.1 * 0.1**decimals if decimals else 0.51) + 1e-4 * np.abs(own)
+    filled, present = np.nan_to_num(grid), ~np.isnan(grid)
 
-    def fits(part: Floats) -> list[bool]:
+    def fits(some: list[int] | slice) -> list[bool]:
         """Whether the first one, two, three... of some columns give the total."""
-        sums, counts = np.nan_to_num(part).cumsum(axis=0), (~np.isnan(part)).cumsum(axis=0)
+        sums, counts = filled[some].cumsum(axis=0), present[some].cumsum(axis=0)
         misses = np.minimum(np.abs(sums - own), np.abs(sums / np.maximum(counts, 1) - own))
         return ((misses <= slack).mean(axis=1) >= 0.9).tolist()
 
     scores = [k for k, column in enumerate(columns) if column in values]
-    if len(scores) > 1 and fits(grid[scores])[-1]:
+    if len(scores) > 1 and fits(scores)[-1]:
         return [columns[k] for k in scores]
     if len(own) < 3:
         return []  # Some neighbours would fit by chance.
     runs = [
         columns[start : start + size]
         for start in range(len(columns))
-        for size, fit in enumerate(fits(grid[start:]), 1)
+        for size, fit in enumerate(fits(slice(start, None)), 1)
         if fit and size > 1 and (not scores or any(start <= k < start + size for k in scores))
     ]
     return max(runs, key=len, default=[])
